@@ -1,0 +1,128 @@
+#include "config/load_settings.h"
+
+#include <fmt/format.h>
+#include <glob.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "config/directives.h"
+#include "config/setting_table.h"
+#include "spillway/text.h"
+
+namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kIncludeDepthMax = 16;
+
+// A name with wildcards stands for the files that match, in order, and there may be none.
+std::vector<fs::path> expand(const fs::path& directory, const std::string& name) {
+  const fs::path base = directory == "." ? "" : directory;
+  if (name.find_first_of("*?[") == std::string::npos) return {base / name};
+  std::string literal_base;
+  for (const char c : base.native()) {
+    if (std::string_view("*?[\\").find(c) != std::string_view::npos) literal_base += '\\';
+    literal_base += c;
+  }
+  glob_t matches{};
+  ::glob((fs::path(literal_base) / name).c_str(), 0, nullptr, &matches);
+  std::vector<fs::path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  ::globfree(&matches);
+  return paths;
+}
+
+std::string value_of(const Directive& directive, bool several_words) {
+  std::vector<std::string> values(directive.words.begin() + 1, directive.words.end());
+  if (!several_words && values.size() != 1) directive.refuse("wrong number of arguments");
+  if (several_words && values.size() == 1) {
+    // The whole list may come as one word, with quoting of its own.
+    const std::optional<std::vector<std::string>> inner = split_words(values.front());
+    if (!inner) directive.refuse("unbalanced quotes");
+    values = *inner;
+  }
+  return fmt::to_string(fmt::join(values, " "));
+}
+
+class Loader {
+ public:
+  // A relative name starts from the `dir` read so far, because Redis has entered it by then.
+  void load_files(const std::string& name, const std::string& named_at, int depth) {
+    for (const fs::path& path : expand(settings_.dir, name)) {
+      std::ifstream file(path);
+      const std::string source = quote(path.native());
+      if (!file) {
+        throw SettingError(fmt::format("{}: cannot open the config file {}: {}", named_at, source,
+                                       std::generic_category().message(errno)));
+      }
+      load(read_directives(file, source), depth);
+    }
+  }
+
+  void load(const std::vector<Directive>& directives, int depth) {
+    for (const Directive& directive : directives) {
+      const std::string& name = directive.words.front();
+      if (equals_ignoring_case(name, "include")) {
+        if (depth == kIncludeDepthMax) {
+          directive.refuse(fmt::format("nested more than {} deep", kIncludeDepthMax));
+        }
+        load_files(value_of(directive, false), directive.place, depth + 1);
+        continue;
+      }
+      const Setting* row = find_setting(name);
+      if (row == nullptr) directive.refuse("Spillway has no such setting");
+      if (row->supports_only_default()) {
+        judged_last_[row] = directive;
+      } else {
+        apply(*row, directive);
+      }
+    }
+  }
+
+  Settings finish() {
+    for (const auto& [row, directive] : judged_last_) apply(*row, directive);
+    return settings_;
+  }
+
+ private:
+  void apply(const Setting& row, const Directive& directive) {
+    const std::string value = value_of(directive, row.type.several_words);
+    try {
+      row.set(settings_, value);
+    } catch (const SettingError& error) {
+      directive.refuse(error.what());
+    }
+  }
+
+  Settings settings_ = default_settings();
+  // A value that we do not support is no fault if a later one overrides it, as "--daemonize no"
+  // does to a file's "daemonize yes".
+  std::map<const Setting*, Directive> judged_last_;
+};
+
+}  // namespace
+
+Settings default_settings() {
+  Settings settings;
+  for (const Setting& row : all_settings()) row.set(settings, row.default_value);
+  return settings;
+}
+
+Settings load_settings(std::span<const std::string> arguments) {
+  const CommandLine line = parse_command_line(arguments);
+  Loader loader;
+  if (line.config_file) loader.load_files(*line.config_file, "command line", 0);
+  if (line.reads_standard_input) loader.load(read_directives(std::cin, "standard input"), 0);
+  loader.load(line.options, 0);
+  return loader.finish();
+}
+
+}  // namespace spillway

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "config/settings.h"
+
+namespace spillway {
+
+// A setting or a config file is refused. The message never holds a value, which may be a secret.
+class SettingError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Ties text to a field of Settings. A setting that supports only its default has no field, and
+// neither function.
+struct SettingType {
+  std::function<void(Settings&, std::string_view)> parse;
+  std::function<std::string(const Settings&)> print;
+  // The value is any number of words, with blanks between them.
+  bool several_words = false;
+};
+
+// What CONFIG SET may do. Redis words its refusal differently for the last two.
+enum class Change : std::uint8_t { kLive, kImmutable, kProtected };
+
+// A row of the table of settings. Names are in lower case.
+struct Setting {
+  std::string_view name;
+  SettingType type;
+  std::string_view default_value;
+  Change change = Change::kImmutable;
+  std::string_view alias;
+
+  bool supports_only_default() const { return !type.parse; }
+  // Throws SettingError with the cause alone, and then changes nothing.
+  void set(Settings& settings, std::string_view value) const;
+  std::string get(const Settings& settings) const;
+};
+
+}  // namespace spillway
