@@ -1,0 +1,95 @@
+"""The life of one server on loopback, in a folder of its own."""
+
+import os
+import signal
+import subprocess
+import time
+from collections import deque
+from pathlib import Path
+
+from . import BenchmarkError, client, usage
+from .products import Product, Settings
+
+PATIENCE_SECONDS = 600
+SETTLING_SECONDS_MAX = 120
+IDLE_CORES = 0.05
+
+
+class Server:
+    def __init__(self, product: Product, program: Path, settings: Settings, folder: Path) -> None:
+        self.product = product
+        self.port = client.free_port()
+        self.data = folder / "data"
+        self.data.mkdir()
+        self._log = folder / "log"
+        settings = {"bind": client.HOST, "port": str(self.port), "dir": str(self.data)} | settings
+        self._command = [str(program)]
+        for name, value in settings.items():
+            self._command += [f"--{name}", value]
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def pid(self) -> int:
+        assert self._process is not None
+        if self._process.poll() is not None:
+            raise BenchmarkError(f"the server exited with status {self._process.returncode}")
+        return self._process.pid
+
+    def start(self, key: str) -> float:
+        """Returns the seconds until a GET of the key was answered."""
+        began = time.monotonic()
+        with self._log.open("ab") as log:
+            self._process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log,
+                                             stderr=log, process_group=0)
+        while self.pid and time.monotonic() - began < PATIENCE_SECONDS:
+            try:
+                client.call(self.port, "GET", key)
+                return time.monotonic() - began
+            except ConnectionError:
+                pass
+            except client.ErrorReply as error:
+                if not str(error).startswith("LOADING"):
+                    raise
+            # Within 1% of the answer, without pestering a server that is loading.
+            time.sleep(max(0.001, (time.monotonic() - began) / 100))
+        raise BenchmarkError(f"no answer within {PATIENCE_SECONDS} s of starting")
+
+    def stop(self) -> None:
+        assert self._process is not None
+        self._process.terminate()
+        if status := self._process.wait(PATIENCE_SECONDS):
+            raise BenchmarkError(f"a clean stop ended with status {status}")
+
+    def kill(self) -> None:
+        if self._process is not None and self._process.poll() is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def cpu_seconds(self) -> float:
+        return usage.cpu_seconds(self.pid)
+
+    def checkpoints(self) -> int:
+        return int(client.info(self.port).get(self.product.checkpoint_counter, 0))
+
+    def settle(self, quiet_seconds: float = 0.5) -> None:
+        """Waits for background work to end, so that one run does not pay for the last."""
+        deadline = time.monotonic() + SETTLING_SECONDS_MAX
+        quiet_since = time.monotonic()
+        while time.monotonic() < min(quiet_since + quiet_seconds, deadline):
+            before = self.cpu_seconds()
+            time.sleep(0.5)
+            if self.cpu_seconds() - before > 0.5 * IDLE_CORES:
+                quiet_since = time.monotonic()
+
+    def rewrite_log(self) -> None:
+        self._await_rewrite()
+        client.call(self.port, "BGREWRITEAOF")
+        self._await_rewrite()
+
+    def _await_rewrite(self) -> None:
+        while client.info(self.port)["aof_rewrite_in_progress"] != "0":
+            time.sleep(0.1)
+
+    def log_tail(self) -> str:
+        with self._log.open(errors="replace") as log:
+            return "".join(deque(log, 10))

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bench/histogram.h"
+#include "bench/options.h"
+
+namespace spillway::bench {
+
+struct Result {
+  // One entry for each answered request.
+  Histogram latencies;
+  std::uint64_t misses = 0;
+  // From the start to the last reply.
+  Seconds elapsed{};
+  // This program's own, user and system.
+  Seconds cpu{};
+};
+
+}  // namespace spillway::bench
