@@ -1,0 +1,17 @@
+find_package(GTest CONFIG REQUIRED)
+
+# spillway_add_tests(NAME SOURCES file... LIBRARIES target...) builds one folder's tests as the
+# program NAME. It is a single ctest entry, because a process for each test would be slow.
+function(spillway_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+add_subdirectory(bench)
+add_subdirectory(common)
+add_subdirectory(config)

@@ -30,7 +30,8 @@ struct Header {
   }
   if (line_end + 2 > input.size()) return {};
   if (input[0] != kind.marker) {
-    throw ProtocolError(std::string("expected '$', got '") + input[0] + "'");
+    const char shown = input[0] == '\0' ? ' ' : input[0];  // A NUL would end the message.
+    throw ProtocolError(std::string("expected '$', got '") + shown + "'");
   }
   const std::optional<std::int64_t> number = parse_integer(input.substr(1, line_end - 1));
   if (!number) throw ProtocolError(kind.invalid);
@@ -57,7 +58,10 @@ std::size_t parse_inline(std::string_view input, Words& words) {
     if (input.size() > RequestParser::kLineBytesMax) throw ProtocolError("too big inline request");
     return 0;
   }
-  std::optional<std::vector<std::string>> split = split_words(input.substr(0, line_end));
+  const std::string_view line = input.substr(0, line_end);
+  // Redis never runs such a line: it misses the line's end, and stalls until the line is too big.
+  if (line.find('\0') != std::string_view::npos) throw ProtocolError("NUL byte in inline request");
+  std::optional<std::vector<std::string>> split = split_words(line);
   if (!split) throw ProtocolError("unbalanced quotes in request");
   const std::vector<std::string>& kept = words.unquoted.emplace_front(std::move(*split));
   words.views.insert(words.views.end(), kept.begin(), kept.end());

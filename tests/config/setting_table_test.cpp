@@ -1,0 +1,130 @@
+#include "config/setting_table.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/load_settings.h"
+#include "spillway/byte_buffer.h"
+
+namespace spillway {
+namespace {
+
+using namespace std::string_view_literals;
+using testing::HasSubstr;
+
+class SettingTableTest : public testing::Test {
+ protected:
+  // The value as it reads back, or the cause of the refusal.
+  std::string set(std::string_view name, std::string_view value) {
+    const Setting& row = *find_setting(name);
+    try {
+      row.set(settings_, value);
+    } catch (const SettingError& error) {
+      return error.what();
+    }
+    return row.get(settings_);
+  }
+
+  Settings settings_ = default_settings();
+};
+
+TEST_F(SettingTableTest, DefaultsAreDurableAndPrivate) {
+  EXPECT_EQ(settings_.bind, (std::vector<std::string>{"127.0.0.1", "-::1"}));
+  EXPECT_EQ(settings_.port, 6379);
+  EXPECT_TRUE(settings_.protected_mode);
+  EXPECT_EQ(settings_.enable_debug_command, DebugAccess::kNo);
+  EXPECT_TRUE(settings_.appendonly);
+  EXPECT_EQ(settings_.appendfsync, FsyncPolicy::kAlways);
+  EXPECT_EQ(settings_.maxmemory_policy, MemoryPolicy::kNoEviction);
+  EXPECT_EQ(settings_.loglevel, LogLevel::kNotice);
+  EXPECT_EQ(settings_.auto_aof_rewrite_min_bytes, kGiB);
+  EXPECT_EQ(settings_.dir, ".");
+}
+
+TEST_F(SettingTableTest, EachRowIsFoundAndTakesWhatItPrints) {
+  for (const Setting& row : all_settings()) {
+    EXPECT_EQ(find_setting(row.name), &row);
+    const std::string printed = row.get(settings_);
+    EXPECT_EQ(set(row.name, printed), printed);
+  }
+  EXPECT_EQ(find_setting("MaxMemory"), find_setting("maxmemory"));
+  EXPECT_EQ(find_setting(""), nullptr);
+}
+
+TEST_F(SettingTableTest, EachRowIsInTheManualWithItsDefault) {
+  std::ostringstream manual;
+  manual << std::ifstream(SPILLWAY_SOURCE_DIR "/docs/settings.md").rdbuf();
+  for (const Setting& row : all_settings()) {
+    const std::string_view value = row.default_value.empty() ? R"("")" : row.default_value;
+    EXPECT_THAT(manual.str(), HasSubstr(fmt::format("| `{}` | `{}` | {} |", row.name, value,
+                                                    row.change == Change::kLive ? "yes" : "no")));
+  }
+}
+
+TEST_F(SettingTableTest, ChoicesNameTheirEnumerators) {
+  EXPECT_EQ(set("appendfsync", "EverySec"), "everysec");
+  EXPECT_EQ(settings_.appendfsync, FsyncPolicy::kEverySecond);
+  EXPECT_EQ(set("maxmemory-policy", "volatile-ttl"), "volatile-ttl");
+  EXPECT_EQ(settings_.maxmemory_policy, MemoryPolicy::kVolatileTtl);
+  EXPECT_EQ(set("maxmemory-policy", "allkeys-lfu"), "allkeys-lfu");
+  EXPECT_EQ(settings_.maxmemory_policy, MemoryPolicy::kAllKeysLfu);
+  EXPECT_EQ(set("enable-debug-command", "local"), "local");
+  EXPECT_EQ(settings_.enable_debug_command, DebugAccess::kLocal);
+}
+
+TEST_F(SettingTableTest, MemoryUnitsAreDecimalWithoutABAndBinaryWithOne) {
+  EXPECT_EQ(set("maxmemory", "7b"), "7");
+  EXPECT_EQ(set("maxmemory", "2k"), "2000");
+  EXPECT_EQ(set("maxmemory", "2Kb"), "2048");
+  EXPECT_EQ(set("maxmemory", "2M"), "2000000");
+  EXPECT_EQ(set("maxmemory", "2mb"), "2097152");
+  EXPECT_EQ(set("maxmemory", "5g"), "5000000000");
+  EXPECT_EQ(set("maxmemory", "010GB"), "10737418240");
+}
+
+TEST_F(SettingTableTest, MemoryThatOverflowsIsRefusedInsteadOfWrapping) {
+  EXPECT_EQ(set("maxmemory", "18446744073709551615"), "18446744073709551615");
+  for (const char* value : {"18446744073709551616", "17179869184gb"}) {
+    EXPECT_EQ(set("maxmemory", value),
+              "argument must be between 0 and 18446744073709551615 inclusive");
+  }
+}
+
+TEST_F(SettingTableTest, BadValuesGetRedisErrors) {
+  for (const char* value : {"-1", "1.5gb", "1 gb", "1tb", "10%"}) {
+    EXPECT_EQ(set("maxmemory", value), "argument must be a memory value") << value;
+  }
+  for (const char* value : {"", "010", "1k"}) {
+    EXPECT_EQ(set("maxclients", value), "argument couldn't be parsed into an integer") << value;
+  }
+  EXPECT_EQ(set("port", "65536"), "argument must be between 0 and 65535 inclusive");
+  EXPECT_EQ(set("maxmemory-samples", "0"), "argument must be between 1 and 64 inclusive");
+  EXPECT_EQ(set("proto-max-bulk-len", "1m"),
+            "argument must be between 1048576 and 2147483648 inclusive");
+  EXPECT_EQ(set("appendonly", "true"), "argument must be 'yes' or 'no'");
+  EXPECT_EQ(set("appendfsync", "never"),
+            "argument(s) must be one of the following: everysec, always, no");
+  EXPECT_EQ(set("bind", "a b c d e f g h i j k l m n o p q"), "Too many bind addresses specified.");
+}
+
+TEST_F(SettingTableTest, APathMustNameSomething) {
+  EXPECT_EQ(set("dir", ""), "argument must not be empty");
+  EXPECT_EQ(set("logfile", "a\0b"sv), "argument must not contain a NUL byte");
+}
+
+TEST_F(SettingTableTest, SomeSettingsTakeOnlyTheirDefault) {
+  EXPECT_EQ(set("daemonize", "NO"), "no");
+  EXPECT_EQ(set("daemonize", "yes"), R"(Spillway supports only the value "no")");
+  EXPECT_EQ(set("appenddirname", "AppendOnlyDir"),
+            R"(Spillway supports only the value "appendonlydir")");
+}
+
+}  // namespace
+}  // namespace spillway
