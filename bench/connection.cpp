@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <asio/connect.hpp>
+#include <asio/defer.hpp>
 #include <asio/write.hpp>
 #include <span>
 #include <system_error>
@@ -51,7 +52,10 @@ void Connection::receive() {
                             std::string_view rest = input_.view();
                             on_input(rest);
                             input_.consume(input_.size() - rest.size());
-                            receive();
+                            // asio tries a read as soon as it is asked for one. After the other
+                            // connections have had their turn, that try finds the next reply
+                            // instead of wasting a system call.
+                            asio::defer(socket_.get_executor(), [this] { receive(); });
                           });
 }
 

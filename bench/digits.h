@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,22 +11,19 @@ namespace spillway::bench {
 constexpr std::size_t kDigits = 10;
 constexpr std::uint64_t kDigitsBound = 10'000'000'000;
 
-// Writes `kDigits` bytes, with leading zeros.
+// Writes `kDigits` bytes, with leading zeros. The first eight are worked out side by side in one
+// word: two halves of four digits, then four quarters of two, then eight bytes of one.
 inline void put_digits(char* out, std::uint64_t number) {
-  static constexpr auto kPairs = [] {
-    std::array<std::array<char, 2>, 100> pairs{};
-    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-      pairs[pair] = {static_cast<char>('0' + pair / 10), static_cast<char>('0' + pair % 10)};
-    }
-    return pairs;
-  }();
-  const auto high = static_cast<std::uint32_t>(number / 10'000);
-  const auto low = static_cast<std::uint32_t>(number % 10'000);
-  std::memcpy(out, kPairs[high / 10'000].data(), 2);
-  std::memcpy(out + 2, kPairs[high / 100 % 100].data(), 2);
-  std::memcpy(out + 4, kPairs[high % 100].data(), 2);
-  std::memcpy(out + 6, kPairs[low / 100].data(), 2);
-  std::memcpy(out + 8, kPairs[low % 100].data(), 2);
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t leading = number / 100;
+  const std::uint64_t halves = leading / 10'000 | (leading % 10'000) << 32;
+  const std::uint64_t hundreds = (halves * 10'486 >> 20) & 0x0000007f'0000007f;
+  const std::uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
+  const std::uint64_t tens = (quarters * 103 >> 10) & 0x000f'000f'000f'000f;
+  const std::uint64_t text = tens | (quarters - tens * 10) << 8 | 0x30303030'30303030;
+  const auto last = static_cast<std::uint16_t>(number / 10 % 10 | (number % 10) << 8 | 0x3030);
+  std::memcpy(out, &text, sizeof text);
+  std::memcpy(out + sizeof text, &last, sizeof last);
 }
 
 }  // namespace spillway::bench

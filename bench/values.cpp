@@ -10,8 +10,9 @@
 namespace spillway::bench {
 namespace {
 
-// Far more than a compressor sees at once, yet small enough to stay in the processor's cache.
-constexpr std::size_t kPoolBytes = 512 * kKiB;
+// Far more than a block that a server compresses, yet small enough to stay in the processor's
+// cache.
+constexpr std::size_t kPoolBytes = 128 * kKiB;
 constexpr std::size_t kPieceBytesMax = 100;
 
 std::size_t even_piece_bytes(std::size_t body_bytes) {
@@ -48,8 +49,11 @@ void Values::put(char* out, std::uint64_t key) const {
 bool Values::belongs_to(std::string_view value, std::uint64_t key) const {
   char digits[kDigits];
   put_digits(digits, key);
-  return value.starts_with({digits + kDigits - stamp_bytes_, stamp_bytes_}) &&
-         value.substr(stamp_bytes_) == body(key);
+  if (stamp_bytes_ < kDigits) [[unlikely]] {
+    return value == std::string_view(digits + kDigits - stamp_bytes_, stamp_bytes_);
+  }
+  return value.size() == value_bytes() && std::memcmp(value.data(), digits, kDigits) == 0 &&
+         value.substr(kDigits) == body(key);
 }
 
 std::string_view Values::body(std::uint64_t key) const {

@@ -75,12 +75,12 @@ def _kvrocks_settings(conditions: Conditions) -> Settings:
     }
 
 
-def _redis_family(name: str) -> list[Product]:
+def _redis_family(name: str, threads_pay: bool) -> list[Product]:
     program = f"{name}/bin/{name}-server"
     return [
         Product(name, program, _redis_settings, "aof_rewrites", replays_whole_log=True),
         Product(f"{name}-threads", program, _threaded_redis_settings, "aof_rewrites",
-                replays_whole_log=True, by_default=_CORES > 2),
+                replays_whole_log=True, by_default=threads_pay),
     ]
 
 
@@ -88,8 +88,9 @@ PRODUCTS = {
     product.name: product
     for product in [
         Product(SPILLWAY, "spillway-server", _spillway_settings, "checkpoints"),
-        *_redis_family("redis"),
-        *_redis_family("valkey"),
+        *_redis_family("redis", threads_pay=True),
+        # Its I/O threads spin, and on two cores they take the client's.
+        *_redis_family("valkey", threads_pay=_CORES > 2),
         Product("kvrocks", "kvrocks/bin/kvrocks", _kvrocks_settings, "flush_count"),
     ]
 }

@@ -14,9 +14,7 @@ std::optional<std::size_t> declared_length(std::string_view text) {
   return static_cast<std::size_t>(*length);
 }
 
-}  // namespace
-
-std::optional<Token> take_token(std::string_view& input) {
+std::optional<Token> take_any_token(std::string_view& input) {
   std::size_t line_end = 1;
   while (line_end < input.size() && input[line_end] != '\r') ++line_end;
   std::size_t size = line_end + 2;
@@ -58,6 +56,31 @@ std::optional<Token> take_token(std::string_view& input) {
   }
   input.remove_prefix(size);
   return token;
+}
+
+}  // namespace
+
+std::optional<Token> take_token(std::string_view& input) {
+  // Most tokens are an OK, or a whole bulk string whose length can be read in a single pass.
+  if (constexpr std::string_view kOk = "+OK\r\n"; input.starts_with(kOk)) {
+    const std::string_view text(input.data() + 1, 2);
+    input.remove_prefix(kOk.size());
+    return Token{.marker = '+', .text = text};
+  }
+  constexpr std::size_t kDigitsMax = 9;
+  if (input.size() > kDigitsMax + 1 && input[0] == '$' && input[1] != '0') {
+    std::size_t length = 0;
+    std::size_t end = 1;
+    for (; end <= kDigitsMax && input[end] >= '0' && input[end] <= '9'; ++end) {
+      length = length * 10 + static_cast<std::size_t>(input[end] - '0');
+    }
+    if (length > 0 && input[end] == '\r' && end + length + 4 <= input.size()) {
+      const std::string_view text(input.data() + end + 2, length);
+      input.remove_prefix(end + length + 4);
+      return Token{.marker = '$', .text = text};
+    }
+  }
+  return take_any_token(input);
 }
 
 }  // namespace spillway::resp

@@ -42,6 +42,11 @@ TEST(ReplyCheckerTest, NestedArrayIsOneReply) {
   EXPECT_EQ(tally.misses, 1);
 }
 
+TEST(ReplyCheckerTest, LongStringEndsWhereItsLengthSays) {
+  const std::string reply = "$120\r\n" + std::string(120, '\r') + "\r\n";
+  EXPECT_EQ(check("X -> string", 2, reply + reply).replies, 2);
+}
+
 TEST(ReplyCheckerTest, WrongRepliesAreRejected) {
   EXPECT_THROW(check("get", 1, "$3\r\n008\r\n"), WrongReply);
   EXPECT_THROW(check("set", 1, "$-1\r\n"), WrongReply);
