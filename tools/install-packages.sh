@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs whichever Debian 12 packages are missing.
+# Usage: tools/install-packages.sh [build] [test] [lint]   (default: build test)
+set -euo pipefail
+
+declare -A packages=(
+  [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
+           libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
+           libisal-dev liblzf-dev nlohmann-json3-dev"
+  [test]="redis-server redis-tools"
+  [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
+)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+(($# > 0)) || set -- build test
+missing=()
+for group in "$@"; do
+  for package in ${packages[$group]:?is not one of: build, test, lint}; do
+    status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) || true
+    [[ $status == installed ]] || missing+=("$package")
+  done
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing: ${missing[*]}"
+# Standard input belongs to the caller: it may hold the server's configuration.
+exec </dev/null
+as_root apt-get update
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+  "${missing[@]}"
+
+# Debian starts Redis as a service on Spillway's own port. The tests need only the program.
+if [[ " ${missing[*]} " == *" redis-server "* ]]; then
+  as_root /usr/sbin/service redis-server stop
+  as_root /usr/sbin/update-rc.d redis-server disable
+fi
