@@ -1,0 +1,30 @@
+add_library(spillway_commands
+  command_spec.cpp
+  command_table.cpp
+  config_commands.cpp
+  errors.cpp
+  expiry_options.cpp
+  help.cpp
+  key_effects.cpp
+  key_spec.cpp
+  numbers.cpp
+  generic/expiry_commands.cpp
+  generic/key_commands.cpp
+  generic/object_commands.cpp
+  generic/scan_commands.cpp
+  server/admin_commands.cpp
+  server/command_description.cpp
+  server/connection_commands.cpp
+  server/database_commands.cpp
+  server/introspection_commands.cpp
+  string/assignment_commands.cpp
+  string/comparison.cpp
+  string/counter_commands.cpp
+  string/increx.cpp
+  string/lcs_commands.cpp
+  string/string_commands.cpp
+  string/string_effects.cpp
+  string/subsequence.cpp)
+target_link_libraries(spillway_commands
+  PUBLIC spillway_config spillway_keyspace
+  PRIVATE PkgConfig::xxhash)

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "commands/arguments.h"
+#include "commands/errors.h"
+#include "commands/server_control.h"
+#include "commands/session.h"
+#include "config/settings.h"
+#include "keyspace/unit.h"
+#include "spillway/error.h"
+#include "spillway/resp/reply_writer.h"
+
+namespace spillway {
+
+// All that a handler sees. It makes every refusal, by throwing CommandError, before its first edit.
+// What it has replied by then is taken back. A command that edits is logged as it came, unless it
+// calls `log_as`; replay runs the logged commands through the same handlers.
+class CommandContext {
+ public:
+  CommandContext(Arguments args, Session& session, resp::ReplyWriter& reply, Unit& unit,
+                 const Settings& settings, ServerControl& server)
+      : args_(args),
+        session_(session),
+        reply_(reply),
+        unit_(unit),
+        settings_(settings),
+        server_(server) {}
+
+  const Arguments& args() const { return args_; }
+  Session& session() { return session_; }
+  resp::ReplyWriter& reply() { return reply_; }
+  const Settings& settings() const { return settings_; }
+  ServerControl& server() { return server_; }
+  // For the time, other databases and whole keyspaces.
+  Unit& unit() { return unit_; }
+
+  // The key that argument `index` names, of any type.
+  Key key(std::size_t index, Lookup lookup) {
+    return unit_.find(session_.database, args_.bytes(index), lookup);
+  }
+
+  // The same, but a key of another type raises WRONGTYPE.
+  Key key(std::size_t index, ValueType type, Lookup lookup) {
+    const Key found = unit_.find(session_.database, args_.bytes(index), lookup, type);
+    if (found.exists() && found.head().type != type) throw CommandError(errors::kWrongType);
+    return found;
+  }
+
+  // Replaces a key without learning what it held, which spares a cold key its read.
+  void overwrite(std::size_t index, const Head& head) {
+    unit_.overwrite(session_.database, args_.bytes(index), head);
+  }
+
+  // The database that a user's number names. Throws if there is none.
+  std::uint32_t database(std::int64_t number) const {
+    if (number < 0 || number >= settings_.databases) {
+      throw CommandError("ERR DB index is out of range");
+    }
+    return static_cast<std::uint32_t>(number);
+  }
+
+  // Logs an effect in place of the request; call it once for each. Effects hold absolute times and
+  // nothing random, and use only what Redis 7.0 can load.
+  void log_as(std::span<const std::string_view> words) {
+    unit_.log(session_.database, words);
+    logged_ = true;
+  }
+  void log_as(std::initializer_list<std::string_view> words) {
+    log_as(std::span(words.begin(), words.size()));
+  }
+  bool logged() const { return logged_; }
+
+ private:
+  Arguments args_;
+  Session& session_;
+  resp::ReplyWriter& reply_;
+  Unit& unit_;
+  const Settings& settings_;
+  ServerControl& server_;
+  bool logged_ = false;
+};
+
+}  // namespace spillway

@@ -1,0 +1,155 @@
+// Commands that ask about the server itself, or steer it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "commands/command_context.h"
+#include "commands/families.h"
+#include "commands/help.h"
+#include "commands/option_parser.h"
+
+namespace spillway {
+namespace {
+
+// Reads the machine's clock, because a unit's time has no microseconds.
+void server_time(CommandContext& ctx) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(now);
+  ctx.reply().array(2);
+  ctx.reply().bulk(to_decimal(seconds.count()));
+  ctx.reply().bulk(to_decimal((now - seconds) / std::chrono::microseconds(1)));
+}
+
+void info(CommandContext& ctx) {
+  std::vector<std::string> sections;
+  for (const std::string_view word : ctx.args().words().subspan(1)) {
+    sections.push_back(to_lower(word));
+  }
+  ctx.reply().verbatim(ctx.server().info(sections));
+}
+
+Preparation info_preparation(const Arguments& args) {
+  constexpr std::string_view kWithKeyspace[] = {"keyspace", "default", "all", "everything"};
+  const auto asked_for = [&](std::string_view section) { return args.mentions(1, section); };
+  const bool counts_keys = args.size() == 1 || std::ranges::any_of(kWithKeyspace, asked_for);
+  return counts_keys ? Preparation::kKeyCounts : Preparation::kNothing;
+}
+
+void bgrewriteaof(CommandContext& ctx) {
+  ctx.server().rewrite_base();
+  ctx.reply().status("Background append only file rewriting started");
+}
+
+// Every write is durable already and no replica is waited for, so the modes all come to the same.
+void shut_down(CommandContext& ctx) {
+  constexpr Alternative<bool> kSaveModes[] = {{"save", true}, {"nosave", false}};
+  Choice<bool> save;
+  bool hurry = false;
+  bool cancel = false;
+  parse_options(ctx.args(), 1, [&](OptionParser& option) {
+    return option.choice(kSaveModes, save) || option.flag("now", hurry) ||
+           option.flag("force", hurry) || option.flag("abort", cancel);
+  });
+  if (cancel) {
+    throw CommandError(save.kind || hurry ? errors::kSyntax : "ERR No shutdown in progress.");
+  }
+  ctx.server().shut_down();
+  ctx.session().closing = true;
+}
+
+void debug_spill(CommandContext& ctx) {
+  ctx.server().spill_everything();
+  ctx.reply().ok();
+}
+
+void debug_set_active_expire(CommandContext& ctx) {
+  ctx.server().enable_active_expiry(parse_integer(ctx.args().bytes(2)).value_or(0) != 0);
+  ctx.reply().ok();
+}
+
+void debug_help(CommandContext& ctx);
+
+// Not in the command table: to ACL and COMMAND, DEBUG is one command.
+constexpr CommandSpec kDebugSubcommands[] = {
+    {.name = "spill",
+     .arity = 2,
+     .handler = debug_spill,
+     .summary = "Checkpoints, then drops every key from memory. They stay on disk."},
+    {.name = "set-active-expire",
+     .arity = 3,
+     .handler = debug_set_active_expire,
+     .summary = "With 0, an overdue key is deleted only when a command meets it.",
+     .usage = "<0|1>"},
+    {.name = "help", .arity = 2, .handler = debug_help, .summary = "Lists these subcommands."},
+};
+
+void debug_help(CommandContext& ctx) {
+  std::vector<const CommandSpec*> rows;
+  for (const CommandSpec& row : kDebugSubcommands) rows.push_back(&row);
+  reply_help(ctx, rows);
+}
+
+void debug(CommandContext& ctx) {
+  const DebugAccess access = ctx.settings().enable_debug_command;
+  if (access == DebugAccess::kNo || (access == DebugAccess::kLocal && !ctx.session().local)) {
+    throw CommandError(
+        "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", "
+        "you can run it from a local connection, otherwise you need to set this option in the "
+        "configuration file, and then restart the server.");
+  }
+  for (const CommandSpec& row : kDebugSubcommands) {
+    if (ctx.args().is(1, row.name) && row.accepts(ctx.args().size())) return row.handler(ctx);
+  }
+  throw CommandError(
+      fmt::format("ERR unknown subcommand or wrong number of arguments for '{}'. Try DEBUG HELP.",
+                  errors::excerpt(ctx.args().bytes(1))));
+}
+
+constexpr CommandSpec kCommands[] = {
+    {.name = "time",
+     .arity = 1,
+     .flags = Flag::kLoading | Flag::kStale | Flag::kFast,
+     .tips = tips::kVaries,
+     .handler = server_time,
+     .since = "2.6.0",
+     .summary = "Reads the server's clock, in seconds and microseconds."},
+    {.name = "info",
+     .arity = -1,
+     .flags = Flag::kLoading | Flag::kStale,
+     .acl = Acl::kDangerous,
+     .tips = "nondeterministic_output request_policy:all_shards response_policy:special",
+     .preparation = info_preparation,
+     .handler = info,
+     .since = "1.0.0",
+     .summary = "Reports the server's state and statistics, by section."},
+    {.name = "bgrewriteaof",
+     .arity = 1,
+     .flags = Flag::kAdmin | Flag::kNoScript | Flag::kNoAsyncLoading,
+     .handler = bgrewriteaof,
+     .since = "1.0.0",
+     .summary = "Starts to write a new base file, which shortens the append-only log."},
+    {.name = "shutdown",
+     .arity = -1,
+     .flags = Flag::kAdmin | Flag::kNoScript | Flag::kLoading | Flag::kStale | Flag::kNoMulti |
+              Flag::kAllowBusy,
+     .handler = shut_down,
+     .since = "1.0.0",
+     .summary = "Checkpoints and stops the server."},
+    {.name = "debug",
+     .arity = -2,
+     .flags = Flag::kAdmin | Flag::kNoScript | Flag::kLoading | Flag::kStale,
+     .handler = debug,
+     .since = "1.0.0",
+     .summary = "Holds the subcommands for testing the server."},
+};
+
+}  // namespace
+
+std::span<const CommandSpec> admin_commands() { return kCommands; }
+
+}  // namespace spillway

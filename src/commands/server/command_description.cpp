@@ -1,0 +1,196 @@
+#include "commands/server/command_description.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spillway {
+namespace {
+
+template <typename Set>
+using Named = std::pair<Set, std::string_view>;
+
+constexpr Named<Flag> kFlagNames[] = {
+    {Flag::kWrite, "write"},
+    {Flag::kReadOnly, "readonly"},
+    {Flag::kDenyOom, "denyoom"},
+    {Flag::kAdmin, "admin"},
+    {Flag::kPubSub, "pubsub"},
+    {Flag::kNoScript, "noscript"},
+    {Flag::kBlocking, "blocking"},
+    {Flag::kLoading, "loading"},
+    {Flag::kStale, "stale"},
+    {Flag::kSkipMonitor, "skip_monitor"},
+    {Flag::kSkipSlowlog, "skip_slowlog"},
+    {Flag::kFast, "fast"},
+    {Flag::kNoAuth, "no_auth"},
+    {Flag::kNoMandatoryKeys, "no_mandatory_keys"},
+    {Flag::kNoAsyncLoading, "no_async_loading"},
+    {Flag::kNoMulti, "no_multi"},
+    {Flag::kAllowBusy, "allow_busy"},
+};
+
+constexpr Named<Acl> kCategoryNames[] = {
+    {Acl::kKeyspace, "@keyspace"},
+    {Acl::kRead, "@read"},
+    {Acl::kWrite, "@write"},
+    {Acl::kSet, "@set"},
+    {Acl::kSortedSet, "@sortedset"},
+    {Acl::kList, "@list"},
+    {Acl::kHash, "@hash"},
+    {Acl::kString, "@string"},
+    {Acl::kBitmap, "@bitmap"},
+    {Acl::kHyperLogLog, "@hyperloglog"},
+    {Acl::kGeo, "@geo"},
+    {Acl::kStream, "@stream"},
+    {Acl::kPubSub, "@pubsub"},
+    {Acl::kAdmin, "@admin"},
+    {Acl::kFast, "@fast"},
+    {Acl::kSlow, "@slow"},
+    {Acl::kBlocking, "@blocking"},
+    {Acl::kDangerous, "@dangerous"},
+    {Acl::kConnection, "@connection"},
+    {Acl::kTransaction, "@transaction"},
+    {Acl::kScripting, "@scripting"},
+};
+
+constexpr Named<Access> kAccessNames[] = {{Access::kRead, "access"},
+                                          {Access::kUpdate, "update"},
+                                          {Access::kInsert, "insert"},
+                                          {Access::kDelete, "delete"}};
+
+using Names = std::vector<std::string_view>;
+
+template <typename Set, std::size_t kCount>
+Names names_in(Set set, const Named<Set> (&table)[kCount]) {
+  Names names;
+  for (const auto& [member, name] : table) {
+    if (has_any(set, member)) names.push_back(name);
+  }
+  return names;
+}
+
+void write_names(resp::ReplyWriter& reply, const Names& names) {
+  reply.set(names.size());
+  for (const std::string_view name : names) reply.status(name);
+}
+
+std::string_view access_mode(Access access) {
+  if (has_any(access, Access::kBlind)) return has_any(access, Access::kDelete) ? "RM" : "OW";
+  return has_any(access, Access::kUpdate | Access::kInsert | Access::kDelete) ? "RW" : "RO";
+}
+
+Names key_flag_names(Access access) {
+  Names names = names_in(access, kAccessNames);
+  names.insert(names.begin(), access_mode(access));
+  return names;
+}
+
+void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
+  Names names = names_in(spec.flags, kFlagNames);
+  if (std::ranges::any_of(spec.key_specs(), &KeySpec::counted)) names.emplace_back("movablekeys");
+  write_names(reply, names);
+}
+
+// The first key, the last key and the step, which is all that older clients understand.
+void write_key_range(resp::ReplyWriter& reply, std::span<const KeySpec> specs) {
+  KeySpec range = {.step = 0};
+  for (const KeySpec& spec : specs) {
+    if (spec.counted) continue;
+    if (range.first == 0) {
+      range = spec;
+    } else if (spec.first == range.last + 1 && spec.step == range.step) {
+      range.last = spec.last;
+    }
+  }
+  reply.integer(range.first);
+  reply.integer(range.last);
+  reply.integer(range.step);
+}
+
+void write_tips(resp::ReplyWriter& reply, std::string_view tips) {
+  const std::vector<std::string> words = split_words(tips).value();
+  reply.set(words.size());
+  for (const std::string& word : words) reply.bulk(word);
+}
+
+void write_search_step(resp::ReplyWriter& reply, std::string_view step, std::string_view type,
+                       std::initializer_list<std::pair<std::string_view, int>> fields) {
+  reply.bulk(step);
+  reply.map(2);
+  reply.bulk("type");
+  reply.bulk(type);
+  reply.bulk("spec");
+  reply.map(fields.size());
+  for (const auto& [name, number] : fields) {
+    reply.bulk(name);
+    reply.integer(number);
+  }
+}
+
+void write_key_spec(resp::ReplyWriter& reply, const KeySpec& spec) {
+  Names flags = key_flag_names(spec.access);
+  if (spec.actual_access != nullptr) flags.emplace_back("variable_flags");
+  reply.map(3);
+  reply.bulk("flags");
+  write_names(reply, flags);
+  write_search_step(reply, "begin_search", "index",
+                    {{"index", spec.counted ? spec.first - 1 : spec.first}});
+  if (spec.counted) {
+    write_search_step(reply, "find_keys", "keynum",
+                      {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", spec.step}});
+  } else {
+    const int last = spec.last < 0 ? spec.last : spec.last - spec.first;
+    write_search_step(reply, "find_keys", "range",
+                      {{"lastkey", last}, {"keystep", spec.step}, {"limit", 0}});
+  }
+}
+
+}  // namespace
+
+void write_command_info(resp::ReplyWriter& reply, const Command& command) {
+  const CommandSpec& spec = *command.spec;
+  reply.array(10);
+  reply.bulk(spec.name);
+  reply.integer(spec.arity);
+  write_flags(reply, spec);
+  write_key_range(reply, spec.key_specs());
+  write_names(reply, names_in(spec.categories(), kCategoryNames));
+  write_tips(reply, spec.tips);
+  reply.set(spec.key_specs().size());
+  for (const KeySpec& keys : spec.key_specs()) write_key_spec(reply, keys);
+  command.subcommands.empty() ? reply.set(0) : reply.array(command.subcommands.size());
+  for (const Command& subcommand : command.subcommands) write_command_info(reply, subcommand);
+}
+
+void write_command_docs(resp::ReplyWriter& reply, const Command& command) {
+  reply.bulk(command.spec->name);
+  reply.map(command.subcommands.empty() ? 3 : 4);
+  reply.bulk("summary");
+  reply.bulk(command.spec->summary);
+  reply.bulk("since");
+  reply.bulk(command.spec->since);
+  reply.bulk("group");
+  reply.bulk(command.group);
+  if (command.subcommands.empty()) return;
+  reply.bulk("subcommands");
+  reply.map(command.subcommands.size());
+  for (const Command& subcommand : command.subcommands) write_command_docs(reply, subcommand);
+}
+
+void write_key_flags(resp::ReplyWriter& reply, Access access) {
+  write_names(reply, key_flag_names(access));
+}
+
+Acl acl_category_named(std::string_view name) {
+  for (const auto& [category, tag] : kCategoryNames) {
+    if (equals_ignoring_case(name, tag.substr(1))) return category;
+  }
+  return Acl::kNone;
+}
+
+}  // namespace spillway

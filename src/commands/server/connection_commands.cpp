@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "commands/command_context.h"
+#include "commands/families.h"
+#include "commands/option_parser.h"
+#include "commands/redis_version.h"
+
+namespace spillway {
+namespace {
+
+void ping(CommandContext& ctx) {
+  if (ctx.args().size() > 2) throw CommandError(errors::wrong_arity("ping"));
+  ctx.args().size() == 2 ? ctx.reply().bulk(ctx.args().bytes(1)) : ctx.reply().status("PONG");
+}
+
+void echo(CommandContext& ctx) { ctx.reply().bulk(ctx.args().bytes(1)); }
+
+void select_database(CommandContext& ctx) {
+  ctx.session().database = ctx.database(ctx.args().integer(1, kInt32Range));
+  ctx.reply().ok();
+}
+
+void quit(CommandContext& ctx) {
+  ctx.session().closing = true;
+  ctx.reply().ok();
+}
+
+resp::Protocol requested_protocol(CommandContext& ctx) {
+  if (ctx.args().size() == 1) return ctx.reply().protocol();
+  const std::int64_t version =
+      ctx.args().integer(1, "ERR Protocol version is not an integer or out of range");
+  if (version != 2 && version != 3) throw CommandError("NOPROTO unsupported protocol version");
+  return static_cast<resp::Protocol>(version);
+}
+
+void check_client_name(std::string_view name) {
+  if (!std::ranges::all_of(name, [](char c) { return c >= '!' && c <= '~'; })) {
+    throw CommandError("ERR Client names cannot contain spaces, newlines or special characters.");
+  }
+}
+
+void write_greeting(resp::ReplyWriter& reply, const Session& session) {
+  reply.map(7);
+  for (const std::string_view word : {"server", "redis", "version", kRedisVersion}) {
+    reply.bulk(word);
+  }
+  reply.bulk("proto");
+  reply.integer(static_cast<std::int64_t>(reply.protocol()));
+  reply.bulk("id");
+  reply.count(session.id);
+  for (const std::string_view word : {"mode", "standalone", "role", "master"}) reply.bulk(word);
+  reply.bulk("modules");
+  reply.array(0);
+}
+
+void hello(CommandContext& ctx) {
+  const resp::Protocol protocol = requested_protocol(ctx);
+  std::optional<std::string_view> user;
+  std::optional<std::string_view> name;
+  parse_options(ctx.args(), 2, [&](OptionParser& option) {
+    if (option.keyword("auth", 2)) {
+      user = option.take();
+      option.take();  // The only user has no password, so any will do.
+    } else if (option.text("setname", name)) {
+      check_client_name(*name);
+    } else {
+      throw CommandError(
+          fmt::format("ERR Syntax error in HELLO option '{}'", errors::excerpt(option.peek())));
+    }
+    return true;
+  });
+  if (user && user != "default") {
+    throw CommandError("WRONGPASS invalid username-password pair or user is disabled.");
+  }
+
+  if (name) ctx.session().name = *name;
+  ctx.reply().set_protocol(protocol);
+  write_greeting(ctx.reply(), ctx.session());
+}
+
+constexpr Flag kAlwaysAllowed = Flag::kNoScript | Flag::kLoading | Flag::kStale | Flag::kFast |
+                                Flag::kNoAuth | Flag::kAllowBusy;
+
+constexpr CommandSpec kCommands[] = {
+    {.name = "ping",
+     .arity = -1,
+     .flags = Flag::kFast,
+     .acl = Acl::kConnection,
+     .tips = tips::kAllShards,
+     .handler = ping,
+     .since = "1.0.0",
+     .summary = "Checks that the server answers."},
+    {.name = "echo",
+     .arity = 2,
+     .flags = Flag::kLoading | Flag::kStale | Flag::kFast,
+     .acl = Acl::kConnection,
+     .handler = echo,
+     .since = "1.0.0",
+     .summary = "Replies with its argument."},
+    {.name = "select",
+     .arity = 2,
+     .flags = Flag::kLoading | Flag::kStale | Flag::kFast,
+     .acl = Acl::kConnection,
+     .handler = select_database,
+     .since = "1.0.0",
+     .summary = "Chooses the database that this connection uses."},
+    {.name = "hello",
+     .arity = -1,
+     .flags = kAlwaysAllowed,
+     .acl = Acl::kConnection,
+     .handler = hello,
+     .since = "6.0.0",
+     .summary = "Chooses the protocol version, and describes the server."},
+    {.name = "quit",
+     .arity = -1,
+     .flags = kAlwaysAllowed,
+     .acl = Acl::kConnection,
+     .handler = quit,
+     .since = "1.0.0",
+     .summary = "Ends the connection once its replies are sent."},
+};
+
+}  // namespace
+
+std::span<const CommandSpec> connection_commands() { return kCommands; }
+
+}  // namespace spillway
