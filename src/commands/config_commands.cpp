@@ -63,8 +63,10 @@ std::vector<const Setting*> rows_to_change(const Arguments& args) {
           fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'",
                       errors::excerpt(name, name.size())));
     }
-    if (row->change == Change::kImmutable) refuse_setting(name, "can't set immutable config");
-    if (row->change == Change::kProtected) refuse_setting(name, "can't set protected config");
+    if (row->mutability == Mutability::kImmutable)
+      refuse_setting(name, "can't set immutable config");
+    if (row->mutability == Mutability::kProtected)
+      refuse_setting(name, "can't set protected config");
     if (std::ranges::count(rows, row) > 0) refuse_setting(name, "duplicate parameter");
     rows.push_back(row);
   }

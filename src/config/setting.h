@@ -26,14 +26,14 @@ struct SettingType {
 };
 
 // What CONFIG SET may do. Redis words its refusal differently for the last two.
-enum class Change : std::uint8_t { kLive, kImmutable, kProtected };
+enum class Mutability : std::uint8_t { kLive, kImmutable, kProtected };
 
 // A row of the table of settings. Names are in lower case.
 struct Setting {
   std::string_view name;
   SettingType type;
   std::string_view default_value;
-  Change change = Change::kImmutable;
+  Mutability mutability = Mutability::kImmutable;
   std::string_view alias;
 
   bool supports_only_default() const { return !type.parse; }

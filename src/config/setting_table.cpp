@@ -20,7 +20,7 @@ constexpr auto kUint64Max = std::numeric_limits<std::uint64_t>::max();
 // Each has a line in docs/settings.md.
 std::vector<Setting> make_table() {
   using namespace setting_types;
-  using enum Change;
+  using enum Mutability;
   using S = Settings;
   return {
       {"bind", addresses(&S::bind), "127.0.0.1 -::1", kImmutable},

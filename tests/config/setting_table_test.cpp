@@ -63,8 +63,9 @@ TEST_F(SettingTableTest, EachRowIsInTheManualWithItsDefault) {
   manual << std::ifstream(SPILLWAY_SOURCE_DIR "/docs/settings.md").rdbuf();
   for (const Setting& row : all_settings()) {
     const std::string_view value = row.default_value.empty() ? R"("")" : row.default_value;
-    EXPECT_THAT(manual.str(), HasSubstr(fmt::format("| `{}` | `{}` | {} |", row.name, value,
-                                                    row.change == Change::kLive ? "yes" : "no")));
+    EXPECT_THAT(manual.str(),
+                HasSubstr(fmt::format("| `{}` | `{}` | {} |", row.name, value,
+                                      row.mutability == Mutability::kLive ? "yes" : "no")));
   }
 }
 
