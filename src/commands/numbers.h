@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -49,9 +50,10 @@ inline std::int64_t checked_add(std::int64_t left, std::int64_t right, const cha
 class Decimal {
  public:
   template <std::integral Integer>
-  explicit Decimal(Integer number)
-      : size_(static_cast<std::size_t>(std::to_chars(digits_.begin(), digits_.end(), number).ptr -
-                                       digits_.begin())) {}
+  explicit Decimal(Integer number) {
+    const char* const end = std::to_chars(digits_.begin(), digits_.end(), number).ptr;
+    size_ = static_cast<std::size_t>(end - digits_.begin());
+  }
 
   operator std::string_view() const { return {digits_.data(), size_}; }
 

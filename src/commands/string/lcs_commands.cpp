@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "commands/command_context.h"
@@ -77,9 +79,8 @@ void lcs(CommandContext& ctx) {
   std::vector<CommonRun> runs = common_subsequence(first.bytes, second.bytes);
   if (options.offsets) return write_offsets(ctx.reply(), std::move(runs), options);
   std::string subsequence;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    subsequence += first.bytes.substr(run->first_offset, run->size);
-  }
+  std::ranges::reverse(runs);
+  for (const CommonRun& run : runs) subsequence += first.bytes.substr(run.first_offset, run.size);
   ctx.reply().bulk(subsequence);
 }
 
