@@ -42,12 +42,13 @@ def _measure(trial: Trial) -> Readings:
 
         for figure in filter(_LOADS.__contains__, trial.wanted):
             load = _LOADS[figure].lasting(trial.seconds)
+            trial.adapt(server, replace(conditions, read_only="set" not in load.commands))
             server.settle()
             if "get" in load.commands:
                 warm_up = replace(load, commands=("get",))
                 trial.generator.run(server, data, warm_up)
             yield figure, trial.generator.run(server, data, load)
-        yield _PEAK_MEMORY, Reading(usage.peak_resident_bytes(server.pid) / memory_bytes)
+        yield _PEAK_MEMORY, Reading(usage.peak_resident_bytes(server.running_pid()) / memory_bytes)
 
 
 SUITE = Suite("beyond-ram", ["kvrocks"], [_LOAD, *_LOADS, _PEAK_MEMORY, _DISK], _measure)

@@ -31,7 +31,7 @@ def _measure(trial: Trial) -> Readings:
             trial.generator.run(server, data, fill(pipeline=64))
             if _MEMORY in trial.wanted:
                 server.settle(quiet_seconds=ALLOCATOR_DECAY_SECONDS)
-                yield _MEMORY, Reading(usage.resident_bytes(server.pid) / data.keys)
+                yield _MEMORY, Reading(usage.resident_bytes(server.running_pid()) / data.keys)
             if _AFTER_STOP in trial.wanted:
                 if trial.product.replays_whole_log:
                     server.rewrite_log()

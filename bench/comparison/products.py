@@ -16,6 +16,7 @@ class Conditions:
 
     sync_each_write: bool
     memory_bytes: int
+    read_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,14 @@ def _threaded_redis_settings(conditions: Conditions) -> Settings:
 def _kvrocks_settings(conditions: Conditions) -> Settings:
     memory_mib = conditions.memory_bytes // MIB
     return {
-        # A worker blocks on each disk read, so their number is the depth of the disk's queue.
-        "workers": "32",
+        # Workers block on disk reads, so reads want many. Writers contend, so writes want few.
+        "workers": str(min(_CORES * (8 if conditions.read_only else 1), 256)),
         "rocksdb.write_options.sync": "yes" if conditions.sync_each_write else "no",
         "rocksdb.block_cache_size": str(memory_mib * 3 // 4),
         "rocksdb.write_buffer_size": str(memory_mib // 8),
         "rocksdb.max_write_buffer_number": "2",
         "rocksdb.block_size": "4096",
-        "rocksdb.compression": "lz4",
+        "rocksdb.compression": "no",
         # Spent logs are otherwise kept for replicas, and would count as disk space.
         "rocksdb.wal_ttl_seconds": "0",
         "rocksdb.wal_size_limit_mb": "0",

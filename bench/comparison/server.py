@@ -12,6 +12,7 @@ from .products import Product, Settings
 
 PATIENCE_SECONDS = 600
 SETTLING_SECONDS_MAX = 120
+SAMPLE_SECONDS = 0.5
 IDLE_CORES = 0.05
 
 
@@ -22,14 +23,12 @@ class Server:
         self.data = folder / "data"
         self.data.mkdir()
         self._log = folder / "log"
-        settings = {"bind": client.HOST, "port": str(self.port), "dir": str(self.data)} | settings
-        self._command = [str(program)]
-        for name, value in settings.items():
-            self._command += [f"--{name}", value]
+        self._program = program
+        self._settings = {"bind": client.HOST, "port": str(self.port), "dir": str(self.data)}
+        self._settings |= settings
         self._process: subprocess.Popen[bytes] | None = None
 
-    @property
-    def pid(self) -> int:
+    def running_pid(self) -> int:
         assert self._process is not None
         if self._process.poll() is not None:
             raise BenchmarkError(f"the server exited with status {self._process.returncode}")
@@ -37,16 +36,19 @@ class Server:
 
     def start(self, key: str) -> float:
         """Returns the seconds until a GET of the key was answered."""
+        command = [str(self._program)]
+        for name, value in self._settings.items():
+            command += [f"--{name}", value]
         began = time.monotonic()
         with self._log.open("ab") as log:
-            self._process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log,
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log,
                                              stderr=log, process_group=0)
-        while self.pid and time.monotonic() - began < PATIENCE_SECONDS:
+        while time.monotonic() - began < PATIENCE_SECONDS:
             try:
                 client.call(self.port, "GET", key)
                 return time.monotonic() - began
             except ConnectionError:
-                pass
+                self.running_pid()
             except client.ErrorReply as error:
                 if not str(error).startswith("LOADING"):
                     raise
@@ -65,20 +67,25 @@ class Server:
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
 
+    def reconfigure(self, settings: Settings) -> None:
+        for name, value in settings.items() - self._settings.items():
+            client.call(self.port, "CONFIG", "SET", name, value)
+        self._settings |= settings
+
     def cpu_seconds(self) -> float:
-        return usage.cpu_seconds(self.pid)
+        return usage.cpu_seconds(self.running_pid())
 
     def checkpoints(self) -> int:
-        return int(client.info(self.port).get(self.product.checkpoint_counter, 0))
+        return int(self._info(self.product.checkpoint_counter))
 
-    def settle(self, quiet_seconds: float = 0.5) -> None:
+    def settle(self, quiet_seconds: float = SAMPLE_SECONDS) -> None:
         """Waits for background work to end, so that one run does not pay for the last."""
         deadline = time.monotonic() + SETTLING_SECONDS_MAX
         quiet_since = time.monotonic()
         while time.monotonic() < min(quiet_since + quiet_seconds, deadline):
             before = self.cpu_seconds()
-            time.sleep(0.5)
-            if self.cpu_seconds() - before > 0.5 * IDLE_CORES:
+            time.sleep(SAMPLE_SECONDS)
+            if self.cpu_seconds() - before > SAMPLE_SECONDS * IDLE_CORES:
                 quiet_since = time.monotonic()
 
     def rewrite_log(self) -> None:
@@ -87,8 +94,13 @@ class Server:
         self._await_rewrite()
 
     def _await_rewrite(self) -> None:
-        while client.info(self.port)["aof_rewrite_in_progress"] != "0":
+        while self._info("aof_rewrite_in_progress") != "0":
             time.sleep(0.1)
+
+    def _info(self, name: str) -> str:
+        if (value := client.info(self.port).get(name)) is None:
+            raise BenchmarkError(f"INFO has no field {name}")
+        return value
 
     def log_tail(self) -> str:
         with self._log.open(errors="replace") as log:

@@ -35,7 +35,7 @@ class Trial:
 
     @contextmanager
     def fresh_server(self, conditions: Conditions) -> Iterator[Server]:
-        self.settings = self.product.settings(conditions) | self.overrides
+        self.settings = self._settings_under(conditions)
         # The disk must not still be busy with what the last server left.
         os.sync()
         with TemporaryDirectory(prefix="spillway-compare-", dir=self.scratch) as folder:
@@ -49,6 +49,13 @@ class Trial:
                     f"{self.product.name}: {error}. Its log ends:\n{server.log_tail()}") from error
             finally:
                 server.kill()
+
+    def adapt(self, server: Server, conditions: Conditions) -> None:
+        """Gives a running server its best settings for new conditions."""
+        server.reconfigure(self._settings_under(conditions))
+
+    def _settings_under(self, conditions: Conditions) -> Settings:
+        return self.product.settings(conditions) | self.overrides
 
 
 Readings = Iterator[tuple[Figure, Reading]]
