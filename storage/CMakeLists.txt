@@ -1,0 +1,22 @@
+add_library(spillway_storage
+  aof/annotations.cpp
+  aof/aof_directory.cpp
+  aof/incr_reader.cpp
+  aof/incr_writer.cpp
+  aof/log_recovery.cpp
+  aof/log_writer.cpp
+  aof/manifest.cpp
+  file/file_appender.cpp
+  file/posix_file_system.cpp
+  rdb/rdb_writer.cpp
+  store/checkpoint_writer.cpp
+  store/cursors.cpp
+  store/database.cpp
+  store/position.cpp
+  store/rocksdb_file_system.cpp
+  store/store.cpp
+  store/store_state.cpp)
+target_include_directories(spillway_storage PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(spillway_storage
+  PUBLIC spillway_common absl::function_ref
+  PRIVATE PkgConfig::isal PkgConfig::rocksdb spdlog::spdlog)

@@ -1,0 +1,99 @@
+#include "engine/base_rewriter.h"
+
+#include <spdlog/spdlog.h>
+
+#include "storage/rdb/rdb_writer.h"
+#include "storage/store/cursors.h"
+
+namespace spillway {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Overdue keys are written too, since commands later in the log may still refer to them.
+bool write_base(std::unique_ptr<File> file, const Snapshot& snapshot, const StoreState& state,
+                const std::atomic<bool>& cancelled) {
+  RdbWriter rdb(std::move(file));
+  for (const StoredDatabase& database : state.databases) {
+    if (database.counts.keys == 0) continue;
+    rdb.select_database(database.index, database.counts.keys, database.counts.expiring);
+    for (HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong); heads.valid();
+         heads.next()) {
+      if (cancelled.load(std::memory_order_relaxed)) return false;
+      const Head head = heads.head();
+      ensure(head.type == ValueType::kString, "the base cannot hold a type that the store has");
+      rdb.add_string(heads.key().name, head.expiry, head.bytes);
+    }
+  }
+  rdb.finish();
+  return true;
+}
+
+bool replace_base(AofDirectory& aof, const Snapshot& snapshot, const StoreState& state,
+                  const std::atomic<bool>& cancelled) {
+  const std::string draft = aof.draft_base_path();
+  try {
+    if (write_base(aof.files().open(draft, OpenMode::kReplace), snapshot, state, cancelled)) {
+      aof.publish_base(state.log_position.file);
+      return true;
+    }
+  } catch (const StorageError&) {
+    aof.files().remove(draft);
+    throw;
+  }
+  aof.files().remove(draft);
+  return false;
+}
+
+}  // namespace
+
+BaseRewriter::BaseRewriter(AofDirectory& aof, const LogWriter& log, const Store& store,
+                           const StoreKeeper& keeper, const Settings& settings, const Clock& clock)
+    : aof_(aof), log_(log), store_(store), keeper_(keeper), settings_(settings), clock_(clock) {}
+
+void BaseRewriter::start(const StoreState& state) {
+  requested_ = false;
+  cancelled_ = false;
+  // What it takes is freed again when it ends, so it may use the room that is kept for compaction.
+  const bool has_room = keeper_.free_bytes() > keeper_.reserve_bytes(0);
+  outcome_ = worker_.run([this, snapshot = Snapshot(store_), state, has_room] {
+    if (!has_room) throw StorageError("the disk is short of room for a new base file");
+    return replace_base(aof_, snapshot, state, cancelled_);
+  });
+}
+
+void BaseRewriter::tick() {
+  if (outcome_.valid() && outcome_.wait_for(0s) == std::future_status::ready) finish();
+  if (!busy() && clock_.instant() >= retry_at_ && due()) request();
+}
+
+void BaseRewriter::finish() {
+  if (!outcome_.valid()) return;
+  try {
+    if (!outcome_.get()) return;
+    ++rewrites_;
+    last_failed_ = false;
+    spdlog::info("Wrote a new base file of {} bytes", aof_.closed_sizes().base_bytes);
+  } catch (const StorageError& error) {
+    spdlog::error("Rewriting the base file failed, and the old one stays: {}", error.what());
+    last_failed_ = true;
+    retry_at_ = clock_.instant() + 1min;
+  }
+}
+
+void BaseRewriter::cancel() {
+  requested_ = false;
+  cancelled_ = true;
+  finish();
+}
+
+bool BaseRewriter::due() const {
+  if (!settings_.appendonly) return false;
+  if (!aof_.complete()) return true;
+  const std::uint64_t bytes = incr_bytes();
+  return settings_.auto_aof_rewrite_percentage > 0 &&
+         bytes > settings_.auto_aof_rewrite_min_bytes &&
+         bytes * 100 / settings_.auto_aof_rewrite_percentage > aof_.closed_sizes().base_bytes;
+}
+
+}  // namespace spillway

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "commands/session.h"
+#include "engine/reply_queue.h"
+#include "engine/request_batch.h"
+#include "spillway/byte_buffer.h"
+#include "spillway/resp/reply_writer.h"
+
+namespace spillway {
+
+// One connection as the engine sees it: bytes in and bytes out. Whoever derives from it moves them.
+// It is owned through a shared_ptr, must not outlive the engine, and is for the executor alone.
+class Client : public std::enable_shared_from_this<Client> {
+ public:
+  explicit Client(ReplyRoom& room) : replies(room) {}
+  virtual ~Client() = default;
+
+  // What it waited for has happened, so it should be served again.
+  virtual void resume() = 0;
+  // More of `replies` may be sendable.
+  virtual void send_replies() = 0;
+
+  // It may be added to only after the engine has asked for more.
+  ByteBuffer input;
+  ReplyQueue replies;
+  Session session;
+
+ private:
+  friend class Committer;
+  friend class Scheduler;
+
+  resp::ReplyWriter writer_{replies};
+  RequestBatch batch_;
+  std::size_t batch_bytes_ = 0;
+  // The next request to run, and the end of those that are readied.
+  std::size_t next_ = 0;
+  std::size_t prepared_end_ = 0;
+  bool awaits_commit_ = false;
+};
+
+}  // namespace spillway

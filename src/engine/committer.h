@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <vector>
+
+#include "engine/client.h"
+#include "engine/log_tail.h"
+#include "keyspace/ledger.h"
+#include "storage/aof/commit_builder.h"
+#include "storage/aof/log_writer.h"
+
+namespace spillway {
+
+// Groups writes into commits, and holds each reply until the commit that it depends on is released.
+// One commit is with the log writer while the next fills. For the executor alone.
+class Committer {
+ public:
+  // `tail` is what recovery replayed since the last checkpoint.
+  Committer(LogWriter& log, Ledger& ledger, LogTail tail);
+
+  CommitBuilder& builder() { return builder_; }
+
+  // Holds the client's replies from `start` on, unless `commit` is released.
+  void hold(Client& client, std::uint64_t start, CommitNumber commit) {
+    // An open commit with nothing in it is nothing to wait for.
+    if (commit == ledger_.open_commit && builder_.empty()) --commit;
+    if (commit > released_) await(client, start, commit);
+  }
+
+  // Lets the released replies go, and hands the open commit over if the writer is free. While more
+  // requests are about to run, `more_to_come` keeps a small commit open for them.
+  void advance(bool more_to_come);
+  // Hands the open commit over, whatever the writer is doing.
+  void submit();
+
+  // Bytes that wait in memory for the writer.
+  std::size_t backlog_bytes() const { return builder_.size() + log_.queued_bytes(); }
+  LogTail tail() const {
+    return {submitted_.commands + builder_.commands(), submitted_.bytes + builder_.size()};
+  }
+  // Ends the commit and the tail, for a checkpoint. See LogWriter::mark.
+  std::future<LogPosition> end_tail(bool rotate);
+
+ private:
+  void await(Client& client, std::uint64_t start, CommitNumber commit);
+
+  LogWriter& log_;
+  Ledger& ledger_;
+  CommitBuilder builder_;
+  CommitNumber released_;
+  LogTail submitted_;
+  std::vector<std::shared_ptr<Client>> waiting_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "engine/base_rewriter.h"
+#include "engine/checkpointer.h"
+#include "engine/committer.h"
+#include "engine/data_directory.h"
+#include "engine/expirer.h"
+#include "engine/fetcher.h"
+#include "engine/mailbox.h"
+#include "engine/memory_budget.h"
+#include "engine/replayer.h"
+#include "engine/scheduler.h"
+#include "engine/store_keeper.h"
+#include "engine/warmer.h"
+#include "engine/write_gate.h"
+#include "spillway/fast_random.h"
+
+namespace spillway {
+
+// The engine's parts, wired together. They are built in this order, which makes it the order of
+// recovery. Only the engine and INFO see them all.
+struct Components {
+  Components(Settings initial, FileSystem& file_system, const Clock& time,
+             std::function<void()> wake, ServerControl& control)
+      : settings(std::move(initial)),
+        files(file_system),
+        clock(time),
+        server(control),
+        mailbox(std::move(wake)) {}
+
+  Settings settings;
+  FileSystem& files;
+  const Clock& clock;
+  ServerControl& server;
+  const Instant started_at = clock.instant();
+  const std::uint64_t run_seed = random_seed();
+  TrafficStatistics statistics;
+  std::size_t connected_clients = 0;
+  Instant next_tick;
+  ReplyRoom reply_room{files, settings.dir};
+  Mailbox mailbox;
+
+  DataDirectory directory{files, settings.dir, MemoryBudget::kCacheBytesMin};
+  Store& store = directory.store();
+  Databases databases{store, directory.opening_state(), settings};
+  MemoryBudget budget{databases, store, settings.maxmemory_bytes};
+  WorkerPool readers{"fetch", settings.fetch_threads};
+  Fetcher fetcher{databases, store, readers, mailbox};
+  Warmer warmer{databases, store, readers, mailbox};
+  const Replayed replayed =
+      replay_log({directory, databases, budget, fetcher, warmer, readers, settings, clock, server});
+
+  LogWriter log{
+      directory.aof(), directory.opening_state().lineage, replayed.end.commit, settings.appendfsync,
+      clock,           [this] { mailbox.wake(); }};
+  Committer committer{log, databases.ledger(), replayed.tail};
+  Expirer expirer{databases, store, committer, readers, mailbox, clock};
+  StoreKeeper keeper{files, settings.dir, store, mailbox};
+  BaseRewriter rewriter{directory.aof(), log, store, keeper, settings, clock};
+  Checkpointer checkpointer{
+      {databases, directory, log, committer, rewriter, keeper, readers, mailbox, settings, clock}};
+  WriteGate gate{checkpointer, committer, keeper, budget, databases.ledger()};
+  Scheduler scheduler{
+      {databases, fetcher, committer, checkpointer, gate, statistics, settings, clock, server}};
+};
+
+}  // namespace spillway

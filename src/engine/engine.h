@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "config/settings.h"
+#include "engine/client.h"
+#include "engine/scheduler.h"
+#include "engine/statistics.h"
+#include "spillway/clock.h"
+#include "storage/file/file_system.h"
+
+namespace spillway {
+
+struct Components;
+
+// The database without its sockets. The thread that makes it is the executor, and the only one that
+// may call it. That thread serves the clients that have input, and then takes a turn.
+class Engine {
+ public:
+  // The longest that the executor should go without a turn.
+  static constexpr std::chrono::milliseconds kTickPeriod{10};
+
+  // Recovers `settings.dir`, or throws StorageError. `wake` asks for a turn, from any thread.
+  Engine(Settings settings, FileSystem& files, const Clock& clock, std::function<void()> wake);
+  // Without `close`, leaves the files as a crash would.
+  ~Engine();
+
+  const Settings& settings() const;
+  ReplyRoom& reply_room();
+  TrafficStatistics& statistics();
+  // For INFO. Whoever accepts clients keeps it right.
+  std::size_t& connected_clients();
+
+  Served serve(Client& client);
+  // Commits what has run, takes in what other threads have finished, resumes clients, and does a
+  // slice of background work. True if another turn should follow at once.
+  bool take_turn();
+
+  // Whether a client has asked for SHUTDOWN.
+  bool shutting_down() const;
+  // Releases the last replies, checkpoints, and leaves a log that Redis loads. A StorageError means
+  // that the next start has more to replay, and no more than that.
+  void close();
+
+ private:
+  class Control;
+
+  std::unique_ptr<Control> control_;
+  std::unique_ptr<Components> parts_;
+};
+
+}  // namespace spillway

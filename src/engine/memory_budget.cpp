@@ -1,0 +1,109 @@
+#include "engine/memory_budget.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace spillway {
+namespace {
+
+// Code, libraries and thread stacks, which the allocator does not see.
+constexpr std::size_t kProgramBytes = 14 * kMiB;
+// Below this a hot set would checkpoint every few writes.
+constexpr std::size_t kResidentBytesMin = kMiB;
+constexpr std::size_t kSpillSliceBytes = 256 * kKiB;
+
+std::size_t minus(std::size_t from, std::size_t taken) { return from - std::min(from, taken); }
+
+std::size_t waste(const allocator::Statistics& memory) {
+  return minus(memory.active_bytes, memory.allocated_bytes);
+}
+
+// A container sees its own limit at the root. A service's is under its path, in either hierarchy.
+std::vector<std::string> cgroup_limit_files() {
+  std::vector<std::string> files = {"/sys/fs/cgroup/memory.max",
+                                    "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const std::string path = line.substr(line.rfind(':') + 1);
+    if (line.starts_with("0::")) files.push_back("/sys/fs/cgroup" + path + "/memory.max");
+    if (line.find(":memory:") != std::string::npos) {
+      files.push_back("/sys/fs/cgroup/memory" + path + "/memory.limit_in_bytes");
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+std::size_t resolve_maxmemory(std::uint64_t setting) {
+  if (setting > 0) return setting;
+  auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  for (const std::string& file : cgroup_limit_files()) {
+    if (std::size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes / 2;
+}
+
+MemoryBudget::MemoryBudget(Databases& databases, Store& store, std::uint64_t maxmemory_setting)
+    : databases_(databases), store_(store), total_bytes_(resolve_maxmemory(maxmemory_setting)) {
+  fit_cache(store.usage());
+}
+
+void MemoryBudget::set_maxmemory(std::uint64_t setting) {
+  total_bytes_ = resolve_maxmemory(setting);
+  apply();
+}
+
+void MemoryBudget::fit_cache(const Store::Usage& usage) {
+  wanted_cache_bytes_ = usage.metadata_bytes + usage.metadata_bytes / 4 + kCacheBytesMin;
+  apply();
+}
+
+void MemoryBudget::measure(Instant now) {
+  // Making room again for each checkpoint's buffers would leave holes, not free pages. So their
+  // share shrinks only slowly.
+  constexpr std::chrono::duration<double> kPeakLifetime = std::chrono::seconds(10);
+  const allocator::Statistics memory = allocator::statistics();
+  const std::size_t other = minus(memory.allocated_bytes + memory.metadata_bytes,
+                                  databases_.ledger().resident_bytes + store_.cached_bytes());
+  const double kept = std::max(0.0, 1 - (now - std::exchange(measured_at_, now)) / kPeakLifetime);
+  other_bytes_ =
+      std::max(other, static_cast<std::size_t>(static_cast<double>(other_bytes_) * kept));
+  apply();
+
+  stubborn_waste_bytes_ = std::min(stubborn_waste_bytes_, waste(memory));
+  if (memory.resident_bytes + kProgramBytes <= total_bytes_ + total_bytes_ / 32) return;
+  const std::size_t tolerance = std::max(total_bytes_ / 32, kMiB);
+  if (minus(memory.resident_bytes, memory.active_bytes + memory.metadata_bytes) > tolerance) {
+    allocator::purge();
+  }
+  defragmenting_ = defragmenting_ || waste(memory) > stubborn_waste_bytes_ + tolerance;
+}
+
+bool MemoryBudget::relieve_some() {
+  const bool spilled = databases_.excess_bytes() > 0 && databases_.spill(kSpillSliceBytes);
+  if (defragmenting_ && !databases_.defragment_some()) {
+    defragmenting_ = false;
+    stubborn_waste_bytes_ = waste(allocator::statistics());
+  }
+  return spilled || defragmenting_;
+}
+
+std::size_t MemoryBudget::buffer_bytes() const {
+  return std::clamp(total_bytes_ / 32, kMiB, 256 * kMiB);
+}
+
+void MemoryBudget::apply() {
+  const std::size_t cache_bytes =
+      std::max(kCacheBytesMin, std::min(wanted_cache_bytes_, total_bytes_ / 3));
+  if (std::exchange(cache_bytes_, cache_bytes) != cache_bytes) store_.resize_cache(cache_bytes);
+  databases_.set_resident_limit(
+      std::max({minus(total_bytes_, kProgramBytes + cache_bytes_ + other_bytes_), total_bytes_ / 8,
+                kResidentBytesMin}));
+}
+
+}  // namespace spillway

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "commands/server_control.h"
+#include "engine/data_directory.h"
+#include "engine/fetcher.h"
+#include "engine/log_tail.h"
+#include "engine/memory_budget.h"
+#include "engine/warmer.h"
+
+namespace spillway {
+
+struct Replayed {
+  LogPosition end;
+  // What is left for the next checkpoint.
+  LogTail tail;
+};
+
+struct ReplayParts {
+  DataDirectory& directory;
+  Databases& databases;
+  MemoryBudget& budget;
+  Fetcher& fetcher;
+  Warmer& warmer;
+  WorkerPool& readers;
+  const Settings& settings;
+  const Clock& clock;
+  // No logged command calls it.
+  ServerControl& server;
+};
+
+// Runs the log from the store's position on through the command handlers, within the memory budget.
+// Throws StorageError.
+Replayed replay_log(const ReplayParts& parts);
+
+}  // namespace spillway

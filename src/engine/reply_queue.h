@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spillway/resp/reply_writer.h"
+#include "storage/file/file_system.h"
+#include "storage/format.h"
+
+namespace spillway {
+
+// The room that all clients' unsent replies share: memory first, then files without a name.
+struct ReplyRoom {
+  FileSystem& files;
+  std::string directory;
+  std::size_t memory_bytes_max = 0;
+  std::size_t memory_bytes = 0;
+  bool disk_has_room = true;
+};
+
+// One client's unsent replies, in order. A reply leaves only once the commit that it depends on is
+// released. Places in the stream of replies are counted in bytes from its start.
+class ReplyQueue final : public resp::ReplySink {
+ public:
+  explicit ReplyQueue(ReplyRoom& room) : room_(room) {}
+  ReplyQueue(const ReplyQueue&) = delete;
+  ReplyQueue& operator=(const ReplyQueue&) = delete;
+  ~ReplyQueue() override;
+
+  std::uint64_t end() const { return sent_ + retired_bytes_ + tail.size(); }
+  bool empty() const { return end() == sent_; }
+  // Replies were lost for want of room, so the client must be disconnected.
+  bool overflowed() const { return overflowed_; }
+
+  // Of what is not yet sent.
+  void take_back(std::uint64_t start);
+  // Holds everything from `start` on until `commit` is released.
+  void hold(std::uint64_t start, CommitNumber commit) {
+    if (holds_.empty() || holds_.back().commit < commit) holds_.push_back({start, commit});
+  }
+  void release(CommitNumber released) {
+    while (!holds_.empty() && holds_.front().commit <= released) holds_.pop_front();
+  }
+  bool held() const { return !holds_.empty(); }
+
+  // The next bytes that may leave. Valid until the next call.
+  std::string_view sendable();
+  void mark_sent(std::size_t bytes);
+
+  void retire_tail() override;
+  void open_gap() override;
+  void fill_gap(std::string_view bytes) override;
+
+ private:
+  // Its bytes in memory come before its bytes in the spool.
+  struct Segment {
+    ByteBuffer bytes;
+    std::uint64_t spool_offset = 0;
+    std::uint64_t spooled_bytes = 0;
+
+    std::uint64_t size() const { return bytes.size() + spooled_bytes; }
+  };
+  struct Hold {
+    std::uint64_t start = 0;
+    CommitNumber commit = 0;
+  };
+
+  void keep_tail();
+  void spool_tail();
+  void unspool(Segment& segment);
+  void overflow(std::string_view reason);
+
+  ReplyRoom& room_;
+  std::uint64_t sent_ = 0;
+  // What comes before the tail.
+  std::deque<Segment> retired_;
+  std::uint64_t retired_bytes_ = 0;
+  std::vector<std::size_t> gaps_;
+  std::deque<Hold> holds_;
+  std::unique_ptr<File> spool_;
+  std::uint64_t spool_size_ = 0;
+  bool overflowed_ = false;
+};
+
+}  // namespace spillway

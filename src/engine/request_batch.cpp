@@ -1,0 +1,38 @@
+#include "engine/request_batch.h"
+
+#include "commands/command_table.h"
+#include "spillway/byte_buffer.h"
+#include "spillway/error.h"
+
+namespace spillway {
+
+std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max) {
+  constexpr std::size_t kWordsKeptMax = 64 * kKiB;
+  if (words_.views.capacity() > kWordsKeptMax) words_ = {};
+  words_.clear();
+  requests_.clear();
+  std::size_t parsed = 0;
+  try {
+    while (requests_.size() < requests_max && parsed < input.size()) {
+      const std::size_t first_word = words_.views.size();
+      const std::size_t bytes = parser_.parse(input.substr(parsed), words_);
+      if (bytes == 0) break;
+      parsed += bytes;
+      if (words_.views.size() == first_word) continue;
+
+      Request& request = requests_.emplace_back();
+      request.first_word = static_cast<std::uint32_t>(first_word);
+      request.word_count = static_cast<std::uint32_t>(words_.views.size() - first_word);
+      const Arguments args = arguments(request);
+      request.spec = find_command(args);
+      if (request.spec == nullptr) continue;
+      request.preparation = request.spec->preparation != nullptr ? request.spec->preparation(args)
+                                                                 : Preparation::kKeys;
+    }
+  } catch (const ProtocolError& error) {
+    protocol_error_ = error.what();
+  }
+  return parsed;
+}
+
+}  // namespace spillway

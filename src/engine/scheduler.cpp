@@ -1,0 +1,177 @@
+#include "engine/scheduler.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "commands/command_table.h"
+#include "engine/dispatcher.h"
+#include "keyspace/keyspace_scan.h"
+
+namespace spillway {
+namespace {
+
+// Enough for cache misses to overlap, and few enough for the entries to stay in the cache.
+constexpr std::size_t kBatchRequests = 64;
+// Above what a fetch brings in, so that a batch does not spill its own keys before they are used.
+constexpr std::size_t kExcessBytesMax = 4 * kMiB;
+
+// A web page can make a browser send these to a loopback port, with commands in the body.
+bool is_http(const Arguments& args) { return args.is(0, "post") || args.is(0, "host:"); }
+
+}  // namespace
+
+Served Scheduler::serve(Client& client) {
+  const Served served = run_requests(client);
+  if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
+  parts_.committer.advance(/*more_to_come=*/true);
+  if (parts_.databases.excess_bytes() > 0) parts_.databases.spill(kExcessBytesMax / 8);
+  return served;
+}
+
+bool Scheduler::resume_parked() {
+  const auto resume = [](Clients& parked) {
+    for (const std::shared_ptr<Client>& client : std::exchange(parked, {})) client->resume();
+  };
+  if (!awaiting_gate_.empty() && (parts_.gate.open() || parts_.checkpointer.failure())) {
+    resume(awaiting_gate_);
+  }
+  resume(awaiting_counts_);
+  resume(awaiting_turn_);
+  return !awaiting_turn_.empty();
+}
+
+Served Scheduler::run_requests(Client& client) {
+  while (!client.session.closing && !client.replies.overflowed() && !stopped_) {
+    if (client.next_ == client.batch_.size()) {
+      if (const std::optional<std::string>& error = client.batch_.protocol_error()) {
+        refuse(client, "ERR Protocol error: " + *error);
+        client.session.closing = true;
+      } else if (!parse_batch(client)) {
+        return Served::kNeedsInput;
+      }
+    } else if (!(client.next_ < client.prepared_end_ ? run_prepared(client) : prepare(client))) {
+      return Served::kWaiting;
+    }
+  }
+  return Served::kFinished;
+}
+
+bool Scheduler::parse_batch(Client& client) const {
+  client.input.consume(client.batch_bytes_);
+  client.batch_.parser().limit_bulk_bytes(parts_.settings.proto_max_bulk_bytes);
+  client.batch_bytes_ = client.batch_.parse(client.input.view(), kBatchRequests);
+  client.next_ = client.prepared_end_ = 0;
+  return client.batch_bytes_ > 0 || client.batch_.protocol_error();
+}
+
+bool Scheduler::prepare(Client& client) {
+  const Preparation preparation = client.batch_[client.next_].preparation;
+  if (preparation > Preparation::kNothing) {
+    const bool ready = preparation == Preparation::kKeyCounts ? prepare_key_counts(client)
+                                                              : prepare_scan_order(client);
+    if (ready) client.prepared_end_ = client.next_ + 1;
+    return ready;
+  }
+
+  // While someone waits for exact counts, no write is blind, or the wait might never end.
+  const Fetcher::Plan plan = parts_.fetcher.look_ahead(
+      client.batch_, client.next_, client.session.database, !awaiting_counts_.empty());
+  if (!plan.job) {
+    client.prepared_end_ = plan.end;
+    return true;
+  }
+  parts_.fetcher.start(plan, [waiting = client.shared_from_this()](std::size_t ready_end) {
+    waiting->prepared_end_ = ready_end;
+    waiting->resume();
+  });
+  return false;
+}
+
+// The command settles a few blind writes itself. More are left to a checkpoint.
+bool Scheduler::prepare_key_counts(Client& client) {
+  constexpr std::size_t kOnTheSpotMax = 64;
+  std::size_t open = 0;
+  bool sealed = false;
+  for (const std::uint32_t index : parts_.databases.in_use()) {
+    open += parts_.databases.at(index).unsettled_open();
+    sealed = sealed || parts_.databases.at(index).has_unsettled_sealed();
+  }
+  if ((open <= kOnTheSpotMax && !sealed) || parts_.checkpointer.failure()) return true;
+  if (open > kOnTheSpotMax) parts_.checkpointer.request();
+  awaiting_counts_.push_back(client.shared_from_this());
+  return false;
+}
+
+bool Scheduler::prepare_scan_order(Client& client) {
+  // More than the other clients can add in a turn.
+  constexpr std::size_t kSliceChanges = 16384;
+  if (order_pending_changes(parts_.databases.at(client.session.database), kSliceChanges)) {
+    return true;
+  }
+  awaiting_turn_.push_back(client.shared_from_this());
+  return false;
+}
+
+bool Scheduler::run_prepared(Client& client) {
+  const UnixMillis now = parts_.clock.now();
+  Databases& databases = parts_.databases;
+  databases.ledger().usage.set_time(now);
+  // The gate is asked again only when the writes have grown by much.
+  std::size_t admitted_bytes = 0;
+  while (client.next_ < client.prepared_end_) {
+    const Request& request = client.batch_[client.next_];
+    const std::size_t written = databases.ledger().dirty_bytes;
+    if (request.spec != nullptr && request.spec->has(Flag::kWrite) && written >= admitted_bytes) {
+      if (const auto error = parts_.gate.refusal(request.spec->has(Flag::kDenyOom))) {
+        refuse(client, *error);
+        ++client.next_;
+        continue;
+      }
+      if (!parts_.gate.open()) {
+        ++parts_.statistics.write_pauses;
+        client.prepared_end_ = client.next_;
+        awaiting_gate_.push_back(client.shared_from_this());
+        return false;
+      }
+      if (!parts_.gate.disk_short()) admitted_bytes = written + 64 * kKiB;
+    }
+
+    execute(client, request, now);
+    ++client.next_;
+    if (databases.excess_bytes() > kExcessBytesMax) databases.spill(kExcessBytesMax);
+    // A command without keys may have ended the session, changed a setting or taken long.
+    if (request.spec == nullptr || request.spec->key_specs().empty()) break;
+  }
+  return true;
+}
+
+void Scheduler::execute(Client& client, const Request& request, UnixMillis now) {
+  const Arguments args = client.batch_.arguments(request);
+  if (request.spec == nullptr) [[unlikely]] {
+    if (!is_http(args)) return refuse(client, explain_refusal(args));
+    spdlog::warn("Closing a client that speaks HTTP, which may be an attack through a web page");
+    client.session.closing = true;
+    return;
+  }
+
+  const std::uint64_t start = client.replies.end();
+  Unit unit(parts_.databases, &parts_.committer.builder(), now);
+  CommandContext context(args, client.session, client.writer_, unit, parts_.settings,
+                         parts_.server);
+  if (const std::optional<std::string> error = dispatch(*request.spec, context)) [[unlikely]] {
+    client.replies.take_back(start);
+    refuse(client, *error);
+  }
+  ++parts_.statistics.commands;
+  parts_.committer.builder().end_unit();
+  parts_.committer.hold(client, start, unit.depends_on());
+}
+
+void Scheduler::refuse(Client& client, std::string_view error) const {
+  ++parts_.statistics.error_replies;
+  client.writer_.error(error);
+}
+
+}  // namespace spillway

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "commands/server_control.h"
+#include "engine/checkpointer.h"
+#include "engine/client.h"
+#include "engine/committer.h"
+#include "engine/fetcher.h"
+#include "engine/statistics.h"
+#include "engine/write_gate.h"
+
+namespace spillway {
+
+enum class Served : std::uint8_t {
+  // Every whole request has run.
+  kNeedsInput,
+  // It will be resumed. Until then its input must stay as it is.
+  kWaiting,
+  // Nothing more will run: close it once its replies are sent.
+  kFinished,
+};
+
+// Takes each client's requests through parse, fetch, execute and commit, and parks the client where
+// that would hold up the others. For the executor alone.
+class Scheduler {
+ public:
+  struct Parts {
+    Databases& databases;
+    Fetcher& fetcher;
+    Committer& committer;
+    Checkpointer& checkpointer;
+    const WriteGate& gate;
+    TrafficStatistics& statistics;
+    const Settings& settings;
+    const Clock& clock;
+    ServerControl& server;
+  };
+
+  explicit Scheduler(const Parts& parts) : parts_(parts) {}
+
+  Served serve(Client& client);
+  // Gives parked clients another try. True if one should have another straight away.
+  bool resume_parked();
+  // No request runs after this.
+  void stop() { stopped_ = true; }
+  bool stopped() const { return stopped_; }
+
+ private:
+  using Clients = std::vector<std::shared_ptr<Client>>;
+
+  Served run_requests(Client& client);
+  bool parse_batch(Client& client) const;
+  // These return false if they parked the client.
+  bool prepare(Client& client);
+  bool prepare_key_counts(Client& client);
+  bool prepare_scan_order(Client& client);
+  bool run_prepared(Client& client);
+  void execute(Client& client, const Request& request, UnixMillis now);
+  void refuse(Client& client, std::string_view error) const;
+
+  const Parts parts_;
+  Clients awaiting_gate_;
+  Clients awaiting_counts_;
+  Clients awaiting_turn_;
+  bool stopped_ = false;
+};
+
+}  // namespace spillway

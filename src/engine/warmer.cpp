@@ -1,0 +1,126 @@
+#include "engine/warmer.h"
+
+#include <spdlog/spdlog.h>
+
+#include <optional>
+#include <string>
+
+#include "storage/store/cursors.h"
+
+namespace spillway {
+
+struct Warmer::Reading {
+  struct Item {
+    std::size_t name_size = 0;
+    std::size_t value_size = 0;
+    // Without its bytes.
+    Head head;
+  };
+
+  void read_batch(const Store& store) {
+    constexpr std::size_t kBatchKeys = 1024;
+    constexpr std::size_t kBatchBytes = 256 * kKiB;
+    items.clear();
+    bytes.clear();
+    try {
+      if (!cursor) cursor.emplace(Snapshot(store), keyspace, PlacedName{resume_at}, Walk::kLong);
+      for (; cursor->valid() && items.size() < kBatchKeys && bytes.size() < kBatchBytes;
+           cursor->next()) {
+        const Head head = cursor->head();
+        bytes.append(cursor->key().name);
+        bytes.append(head.bytes);
+        items.push_back({cursor->key().name.size(), head.bytes.size(), head});
+        items.back().head.bytes = {};
+      }
+      finished = !cursor->valid();
+    } catch (const StorageError& error) {
+      spdlog::error("Warming memory failed: {}", error.what());
+      finished = true;
+    }
+  }
+
+  KeyspaceId keyspace = 0;
+  Position resume_at = 0;
+  std::optional<HeadCursor> cursor;
+  // Taken before the cursor was made.
+  ReadTicket ticket;
+  std::vector<Item> items;
+  // Each item's name and then its value.
+  ByteBuffer bytes;
+  bool finished = false;
+};
+
+Warmer::Warmer(Databases& databases, const Store& store, WorkerPool& readers, Mailbox& mailbox)
+    : databases_(databases), store_(store), readers_(readers), mailbox_(mailbox) {
+  for (const std::uint32_t index : databases_.in_use()) {
+    remaining_.insert(remaining_.begin(), databases_.at(index).id());
+  }
+}
+
+Warmer::~Warmer() = default;
+
+void Warmer::start() {
+  if (!prepare_batch()) return;
+  readers_.post([this] {
+    reading_->read_batch(store_);
+    mailbox_.post([this] {
+      install_batch();
+      start();
+    });
+  });
+}
+
+void Warmer::run() {
+  while (prepare_batch()) {
+    reading_->read_batch(store_);
+    install_batch();
+  }
+}
+
+bool Warmer::prepare_batch() {
+  const Ledger& ledger = databases_.ledger();
+  const std::size_t limit = databases_.resident_limit();
+  if (ledger.statistics.spilled_keys > 0 || ledger.resident_bytes > limit - limit / 8) stop();
+  while (active()) {
+    const std::optional<std::uint32_t> index = databases_.index_of(remaining_.back());
+    const bool finished = reading_ && reading_->finished;
+    if (index && databases_.at(*index).cold().keys > 0 && !finished) break;
+    remaining_.pop_back();
+    reading_.reset();
+  }
+  if (!active()) {
+    reading_.reset();
+    return false;
+  }
+  if (!reading_) reading_ = std::make_unique<Reading>();
+  reading_->keyspace = remaining_.back();
+  if (!reading_->cursor) reading_->ticket = databases_.ticket_for_any_names();
+  return true;
+}
+
+void Warmer::install_batch() {
+  const std::optional<std::uint32_t> index = databases_.index_of(reading_->keyspace);
+  if (!active() || !index) return;
+  if (!databases_.holds(reading_->ticket)) {
+    reading_->cursor.reset();
+    reading_->finished = false;
+    return;
+  }
+
+  Keyspace& keyspace = databases_.at(*index);
+  std::vector<HashedName> names;
+  names.reserve(reading_->items.size());
+  const char* next = reading_->bytes.data();
+  for (Reading::Item& item : reading_->items) {
+    names.emplace_back(std::string_view(next, item.name_size));
+    keyspace.resident().table().prefetch_slot(names.back().hash);
+    item.head.bytes = {next + item.name_size, item.value_size};
+    next += item.name_size + item.value_size;
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (keyspace.is_cold(names[i])) keyspace.admit(names[i], &reading_->items[i].head);
+  }
+  if (!reading_->finished) reading_->resume_at = reading_->cursor->key().position;
+}
+
+}  // namespace spillway

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "engine/mailbox.h"
+#include "keyspace/databases.h"
+#include "spillway/worker_pool.h"
+
+namespace spillway {
+
+// Fills free memory from the store after a restart, reading it in order. Once a keyspace is wholly
+// in memory, its misses and new keys need no read. For the executor alone.
+class Warmer {
+ public:
+  Warmer(Databases& databases, const Store& store, WorkerPool& readers, Mailbox& mailbox);
+  ~Warmer();
+
+  // Both go on until all is read, memory is nearly full, or something has spilled.
+  void start();
+  void run();
+  bool active() const { return !remaining_.empty(); }
+  void stop() { remaining_.clear(); }
+
+ private:
+  struct Reading;
+
+  bool prepare_batch();
+  void install_batch();
+
+  Databases& databases_;
+  const Store& store_;
+  WorkerPool& readers_;
+  Mailbox& mailbox_;
+  // The last is being read.
+  std::vector<KeyspaceId> remaining_;
+  // A reader has it to itself while a batch is under way.
+  std::unique_ptr<Reading> reading_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,147 @@
+#include "keyspace/checkpoint.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "storage/store/checkpoint_writer.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::size_t kLookAhead = 8;
+
+struct Placed {
+  Position position = 0;
+  const Entry* entry = nullptr;
+  const Prior* prior = nullptr;
+
+  PlacedName key() const { return {position, entry->name()}; }
+};
+
+// A counting sort by the top bits of the position leaves only short runs to compare, unless hash
+// tags crowd the keys into few slots.
+std::vector<Placed> sort_changes(const Generation& generation, std::uint64_t position_seed) {
+  const std::deque<Change>& changes = generation.changes;
+  const int shift = std::countr_zero(kPositionEnd / std::bit_ceil(changes.size() / 32 + 1));
+  std::vector<Position> positions;
+  positions.reserve(changes.size());
+  std::vector<std::uint32_t> starts((kPositionEnd >> shift) + 1);
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (i + kLookAhead < changes.size()) __builtin_prefetch(changes[i + kLookAhead].entry);
+    positions.push_back(position_of(changes[i].entry->name(), position_seed));
+    ++starts[positions.back() >> shift];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  std::vector<Placed> sorted(changes.size());
+  auto position = positions.begin();
+  for (const Change& change : changes) {
+    sorted[--starts[*position >> shift]] = {*position, change.entry, &change.prior};
+    ++position;
+  }
+  for (std::size_t run = 0; run + 1 < starts.size(); ++run) {
+    std::sort(sorted.begin() + starts[run], sorted.begin() + starts[run + 1],
+              [](const Placed& left, const Placed& right) {
+                if (left.position != right.position) return left.position < right.position;
+                return left.entry->name() < right.entry->name();
+              });
+  }
+  return sorted;
+}
+
+// Points each unknown prior at what the store holds, and returns the memory that those live in.
+std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, const Store& store,
+                          WorkerPool& readers) {
+  constexpr std::size_t kBatchKeys = 256;
+  part.replaced = {};
+  if (part.generation->unsettled == 0) return {};
+  std::vector<Prior> priors(part.generation->unsettled);
+  std::vector<std::uint32_t> unknown;
+  unknown.reserve(priors.size());
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (i + kLookAhead < sorted.size()) __builtin_prefetch(sorted[i + kLookAhead].prior);
+    if (sorted[i].prior->kind != Prior::Kind::kUnknown) continue;
+    sorted[i].prior = &priors[unknown.size()];
+    unknown.push_back(static_cast<std::uint32_t>(i));
+  }
+
+  readers.run_in_parallel((unknown.size() + kBatchKeys - 1) / kBatchKeys, [&](std::size_t batch) {
+    const std::size_t first = batch * kBatchKeys;
+    const std::size_t count = std::min(kBatchKeys, unknown.size() - first);
+    std::array<PlacedName, kBatchKeys> keys;
+    for (std::size_t i = 0; i < count; ++i) keys[i] = sorted[unknown[first + i]].key();
+    store.read_heads(part.keyspace, std::span(keys).first(count), ValueType::kString,
+                     [&](std::size_t i, const Head& head) { priors[first + i] = Prior::of(head); });
+  });
+  for (const Prior& prior : priors) {
+    if (prior.present()) part.replaced.add(prior.expiry().has_value());
+  }
+  return priors;
+}
+
+struct ExpiryChange {
+  UnixMillis due;
+  const Entry* entry = nullptr;
+  bool added = false;
+};
+
+void write_expiries(KeyspaceId keyspace, std::vector<ExpiryChange>& changes,
+                    CheckpointWriter& writer) {
+  std::ranges::sort(changes, [](const ExpiryChange& left, const ExpiryChange& right) {
+    if (left.due != right.due) return left.due < right.due;
+    return left.entry->name() < right.entry->name();
+  });
+  for (const ExpiryChange& change : changes) {
+    if (change.added) {
+      writer.put_expiry(keyspace, change.due, change.entry->name(), change.entry->type());
+    } else {
+      writer.delete_expiry(keyspace, change.due, change.entry->name());
+    }
+  }
+}
+
+void write_changes(KeyspaceId keyspace, const std::vector<Placed>& sorted,
+                   CheckpointWriter& writer) {
+  std::vector<ExpiryChange> expiries;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (i + kLookAhead < sorted.size()) {
+      const char* ahead = reinterpret_cast<const char*>(sorted[i + kLookAhead].entry);
+      for (const int offset : {0, 64, 128}) __builtin_prefetch(ahead + offset);
+      __builtin_prefetch(sorted[i + kLookAhead].prior);
+    }
+    const Entry& entry = *sorted[i].entry;
+    const Prior& prior = *sorted[i].prior;
+    const bool same_family = entry.live() && prior.present() && entry.type() == prior.type;
+    if (entry.live()) writer.put_head(keyspace, sorted[i].key(), entry.head());
+    if (prior.present() && !same_family) writer.delete_head(keyspace, sorted[i].key(), prior.type);
+
+    const bool same_due = entry.expiry() == prior.expiry();
+    if (prior.expiry() && !same_due) expiries.push_back({prior.due, &entry, false});
+    if (entry.expires() && !(same_due && same_family)) {
+      expiries.push_back({*entry.expiry(), &entry, true});
+    }
+  }
+  write_expiries(keyspace, expiries, writer);
+}
+
+}  // namespace
+
+void write_checkpoint(Checkpoint& checkpoint, Store& store, WorkerPool& readers) {
+  CheckpointWriter writer(store);
+  StoreState state = checkpoint.state;
+  for (Checkpoint::Part& part : checkpoint.parts) {
+    std::vector<Placed> sorted = sort_changes(*part.generation, state.position_seed);
+    const std::vector<Prior> settled = settle(part, sorted, store, readers);
+    write_changes(part.keyspace, sorted, writer);
+    KeyCounts& counts =
+        std::ranges::find(state.databases, part.keyspace, &StoredDatabase::keyspace)->counts;
+    counts = counts - part.replaced;
+  }
+  for (const KeyspaceId keyspace : checkpoint.dropped) writer.drop_keyspace(keyspace);
+  writer.commit(state);
+  checkpoint.state = std::move(state);
+}
+
+}  // namespace spillway

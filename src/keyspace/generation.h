@@ -1,0 +1,71 @@
+#pragma once
+
+#include <absl/container/btree_set.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <queue>
+#include <utility>
+
+#include "keyspace/entry.h"
+#include "storage/store/position.h"
+
+namespace spillway {
+
+// What the store holds under a name once every earlier generation is in it: what a checkpoint must
+// delete, and take off the counts.
+struct Prior {
+  enum class Kind : std::uint8_t { kUnknown, kAbsent, kLasting, kExpiring };
+
+  static Prior of(const Head& head) {
+    return {head.expiry ? Kind::kExpiring : Kind::kLasting, head.type,
+            head.expiry.value_or(UnixMillis())};
+  }
+  bool present() const { return kind >= Kind::kLasting; }
+  Expiry expiry() const { return kind == Kind::kExpiring ? Expiry(due) : std::nullopt; }
+
+  Kind kind = Kind::kAbsent;
+  ValueType type = ValueType::kString;
+  UnixMillis due;
+};
+
+struct Change {
+  Entry* entry = nullptr;
+  Prior prior;
+};
+
+// The entries of one keyspace that changed between two seals. Once it is sealed the checkpointer
+// reads `changes`, which then stays as it is; the rest is the executor's.
+class Generation {
+ public:
+  using Order = absl::btree_set<std::pair<Position, std::uint32_t>>;
+
+  std::deque<Change> changes;
+  // The memory that they hold.
+  std::size_t bytes = 0;
+  // How many have an unknown prior.
+  std::size_t unsettled = 0;
+  // None before this one has.
+  std::size_t first_unsettled = 0;
+
+  // Each entry that expires must have been scheduled for that time or an earlier one.
+  void schedule(const Entry& entry) { schedule_.emplace(*entry.expiry(), entry.change); }
+  Expiry earliest_due() const;
+  // An entry in the table that expired before `now`, which the caller must then delete.
+  const Entry* take_overdue(UnixMillis now);
+
+  // The changes in position order. It is brought up to date only when a scan asks.
+  const Order& order() const { return order_; }
+  // Adds up to `limit` changes to it. True if none is left out.
+  bool extend_order(std::uint64_t position_seed, std::size_t limit);
+
+ private:
+  using Due = std::pair<UnixMillis, std::uint32_t>;
+
+  std::priority_queue<Due, std::deque<Due>, std::greater<>> schedule_;
+  Order order_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "keyspace/entry.h"
+#include "keyspace/keyspace.h"
+#include "spillway/value.h"
+
+namespace spillway {
+
+class Unit;
+
+// The only way to change a key. Once a command holds one, it may no longer fail.
+// Each change ends the life of the views into that key's value, and of no other's.
+class KeyEditor {
+ public:
+  // `head` may view this key's own value.
+  void assign(const Head& head) { keyspace_.assign(name_, head); }
+  // Writes into a string at `offset`, first padding it with zeros or creating it if need be.
+  void splice(std::size_t offset, std::string_view bytes) {
+    keyspace_.splice(name_, offset, bytes);
+  }
+  void erase() { keyspace_.erase(name_); }
+
+ private:
+  friend class Unit;
+  KeyEditor(Keyspace& keyspace, HashedName name) : keyspace_(keyspace), name_(name) {}
+
+  Keyspace& keyspace_;
+  HashedName name_;
+};
+
+// A key as a command sees it, wherever it was. It may be read until that key is next changed.
+class Key {
+ public:
+  bool exists() const { return entry_ != nullptr; }
+  std::string_view name() const { return name_.bytes; }
+  // A missing key reads as an empty string that does not expire.
+  Head head() const { return exists() ? entry_->head() : Head{}; }
+  std::string_view bytes() const { return exists() ? entry_->bytes() : std::string_view(); }
+  Expiry expiry() const { return exists() ? entry_->expiry() : std::nullopt; }
+
+  // Of an existing key. Both start afresh when a key returns from disk.
+  std::chrono::seconds idle_time() const { return keyspace_.usage().idle_time(entry_->usage); }
+  std::uint8_t frequency() const { return keyspace_.usage().frequency(entry_->usage); }
+
+  inline KeyEditor edit() const;
+  // Of an existing key.
+  void set_expiry(Expiry expiry) const {
+    Head changed = head();
+    changed.expiry = expiry;
+    edit().assign(changed);
+  }
+
+ private:
+  friend class Unit;
+  Key(Unit& unit, Keyspace& keyspace, HashedName name, const Entry* entry)
+      : unit_(unit), keyspace_(keyspace), name_(name), entry_(entry) {}
+
+  Unit& unit_;
+  Keyspace& keyspace_;
+  HashedName name_;
+  const Entry* entry_;
+};
+
+}  // namespace spillway

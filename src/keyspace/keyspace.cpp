@@ -1,0 +1,120 @@
+#include "keyspace/keyspace.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace spillway {
+
+Keyspace::Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, const Store& store,
+                   std::uint64_t position_seed)
+    : id_(id),
+      ledger_(ledger),
+      store_(store),
+      position_seed_(position_seed),
+      resident_(ledger),
+      cold_(stored),
+      stored_(stored.keys > 0) {
+  if (stored.expiring > 0) expiry_front = ExpiryFront{UnixMillis::min()};
+}
+
+Entry& Keyspace::admit(const HashedName& name, const Head* head) {
+  if (head != nullptr) {
+    cold_.remove(head->expiry.has_value());
+    hot_.add(head->expiry.has_value());
+  }
+  return resident_.admit(name, head);
+}
+
+void Keyspace::spill(Entry& entry) {
+  if (entry.live()) {
+    hot_.remove(entry.expires());
+    cold_.add(entry.expires());
+    ++ledger_.statistics.spilled_keys;
+  }
+  resident_.remove(entry);
+}
+
+void Keyspace::assign(const HashedName& name, const Head& head) {
+  write(name, resident_.table().find(name), &head, head.bytes.size());
+}
+
+void Keyspace::overwrite(const HashedName& name, const Head& head) {
+  EntryTable::Slot* slot = resident_.table().find(name);
+  if (slot != nullptr) ledger_.usage.note_write(slot->entry()->usage);
+  write(name, slot, &head, head.bytes.size());
+}
+
+void Keyspace::splice(const HashedName& name, std::size_t offset, std::string_view bytes) {
+  EntryTable::Slot* slot = resident_.table().find(name);
+  Head head = slot != nullptr && slot->entry()->live() ? slot->entry()->head() : Head{};
+  head.spliced = true;
+  const std::size_t old_size = head.bytes.size();
+  char* value = write(name, slot, &head, std::max(old_size, offset + bytes.size())).mutable_bytes();
+  if (offset > old_size) std::fill(value + old_size, value + offset, '\0');
+  bytes.copy(value + offset, bytes.size());
+}
+
+void Keyspace::erase(const HashedName& name) {
+  write(name, resident_.table().find(name), nullptr, 0);
+}
+
+void Keyspace::settle_open() {
+  Generation& open = resident_.open();
+  for (; open.unsettled > 0; ++open.first_unsettled) {
+    Change& change = open.changes[open.first_unsettled];
+    if (change.prior.kind != Prior::Kind::kUnknown) continue;
+    const PlacedName key{position_of(change.entry->name(), position_seed_), change.entry->name()};
+    Prior prior;
+    store_.read_heads(id_, {&key, 1}, change.entry->type(),
+                      [&](std::size_t, const Head& head) { prior = Prior::of(head); });
+    if (prior.present()) cold_.remove(prior.expiry().has_value());
+    change.prior = prior;
+    --open.unsettled;
+  }
+}
+
+void Keyspace::seal() {
+  resident_.seal();
+  stored_ = stored_ || resident_.sealed() != nullptr;
+}
+
+void Keyspace::land(const KeyCounts& replaced) {
+  if (resident_.sealed() == nullptr) return;
+  cold_ = cold_ - replaced;
+  // From here on it falls to the store's records to expire these keys.
+  const Expiry earliest = resident_.sealed()->earliest_due();
+  if (earliest && (!expiry_front || *earliest <= expiry_front->due)) {
+    expiry_front = ExpiryFront{*earliest};
+  }
+  resident_.land();
+}
+
+Entry& Keyspace::read_now(const HashedName& name, ValueType expected) {
+  ++ledger_.statistics.blocking_reads;
+  const PlacedName key{position_of(name.bytes, position_seed_), name.bytes};
+  Entry* entry = nullptr;
+  store_.read_heads(id_, {&key, 1}, expected,
+                    [&](std::size_t, const Head& head) { entry = &admit(name, &head); });
+  if (entry == nullptr) entry = &admit(name, nullptr);
+  ledger_.freshly_read_bytes += entry->block_size();
+  return *entry;
+}
+
+Entry& Keyspace::write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
+                       std::size_t value_size) {
+  Expiry scheduled;
+  if (slot != nullptr && slot->entry()->live()) {
+    const Entry& old = *slot->entry();
+    hot_.remove(old.expires());
+    if (old.standing == ledger_.open_generation) scheduled = old.expiry();
+  }
+  Entry& entry = resident_.write(name, slot, head, value_size,
+                                 cold_.keys > 0 ? Prior::Kind::kUnknown : Prior::Kind::kAbsent);
+  if (entry.live()) hot_.add(entry.expires());
+  if (entry.expires() && (!scheduled || entry.expiry() < scheduled)) {
+    resident_.open().schedule(entry);
+  }
+  return entry;
+}
+
+}  // namespace spillway

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "keyspace/ledger.h"
+#include "keyspace/resident_set.h"
+#include "storage/store/store.h"
+
+namespace spillway {
+
+// A place in the store's expiry records.
+struct ExpiryFront {
+  UnixMillis due;
+  std::string name;
+};
+
+// The keys of one database, in memory and in the store together. It knows nothing of time: a key
+// that is overdue is still here. For the executor alone; reads throw StorageError.
+class Keyspace {
+ public:
+  Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, const Store& store,
+           std::uint64_t position_seed);
+
+  KeyspaceId id() const { return id_; }
+  const Store& store() const { return store_; }
+  std::uint64_t position_seed() const { return position_seed_; }
+  const UsageMeter& usage() const { return ledger_.usage; }
+  ResidentSet& resident() { return resident_; }
+
+  // Keys in memory, and keys on disk alone. Until it is settled, a key that a blind write replaced
+  // is counted in both.
+  const KeyCounts& hot() const { return hot_; }
+  const KeyCounts& cold() const { return cold_; }
+  // Whether only the store can say what this name holds.
+  bool is_cold(const HashedName& name) const {
+    return cold_.keys > 0 && resident_.find(name) == nullptr;
+  }
+
+  // The name's entry, live or not, read from the store if need be. Null means a key that has long
+  // been missing.
+  Entry* load(const HashedName& name, ValueType expected) {
+    Entry* entry = resident_.find(name);
+    return entry != nullptr || cold_.keys == 0 ? entry : &read_now(name, expected);
+  }
+  // Takes in what the store holds under a cold name. Null says that it holds nothing.
+  Entry& admit(const HashedName& name, const Head* head);
+  // Of a clean entry.
+  void spill(Entry& entry);
+
+  // None of these reads the store. See KeyEditor.
+  void assign(const HashedName& name, const Head& head);
+  void overwrite(const HashedName& name, const Head& head);
+  void splice(const HashedName& name, std::size_t offset, std::string_view bytes);
+  void erase(const HashedName& name);
+
+  // Blind writes of which it is not yet known what they replaced.
+  std::size_t unsettled_open() { return resident_.open().unsettled; }
+  bool has_unsettled_sealed() {
+    return resident_.sealed() != nullptr && resident_.sealed()->unsettled > 0;
+  }
+  void settle_open();
+
+  // Whether the store has, or is about to have, records of this keyspace.
+  bool stored() const { return stored_; }
+  void seal();
+  // `replaced` is what the checkpoint found under its blind writes.
+  void land(const KeyCounts& replaced);
+
+  // Each stored expiry record before this has been acted on. Nothing if all have.
+  std::optional<ExpiryFront> expiry_front;
+
+ private:
+  Entry& read_now(const HashedName& name, ValueType expected);
+  Entry& write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
+               std::size_t value_size);
+
+  const KeyspaceId id_;
+  Ledger& ledger_;
+  const Store& store_;
+  const std::uint64_t position_seed_;
+  ResidentSet resident_;
+  KeyCounts hot_;
+  KeyCounts cold_;
+  bool stored_;
+};
+
+}  // namespace spillway

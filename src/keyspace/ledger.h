@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "keyspace/entry.h"
+#include "keyspace/usage.h"
+#include "storage/format.h"
+
+namespace spillway {
+
+struct KeyspaceStatistics {
+  // Whether a key that was read existed.
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  // Every lookup, and the reads from the store that they took.
+  std::uint64_t lookups = 0;
+  std::uint64_t fetched_keys = 0;
+  std::uint64_t blocking_reads = 0;
+  std::uint64_t expired_keys = 0;
+  std::uint64_t spilled_keys = 0;
+};
+
+// What all keyspaces of one server share. For the executor alone.
+struct Ledger {
+  // The commit that changes now go into.
+  CommitNumber open_commit = 1;
+  Standing open_generation = Standing::kEvenGeneration;
+
+  // Entries and their tables.
+  std::size_t resident_bytes = 0;
+  // Of those, what cannot spill before the next checkpoint, or before the one under way.
+  std::size_t dirty_bytes = 0;
+  std::size_t sealed_bytes = 0;
+  // Keys that replaying the open generation's log would have to read.
+  std::size_t edited_keys = 0;
+  // Read by commands on the spot, since memory was last made room in.
+  std::size_t freshly_read_bytes = 0;
+
+  UsageMeter usage;
+  KeyspaceStatistics statistics;
+};
+
+}  // namespace spillway

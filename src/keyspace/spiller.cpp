@@ -1,0 +1,100 @@
+#include "keyspace/spiller.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+#include <utility>
+
+namespace spillway {
+namespace {
+
+// Neighbours in the table share a cache line, and are otherwise unrelated.
+constexpr std::size_t kWindowEntries = 8;
+constexpr std::uint64_t kLastingBit = std::uint64_t{1} << 63;
+
+}  // namespace
+
+void Spiller::configure(const Settings& settings) {
+  policy_ = settings.maxmemory_policy;
+  expiring_first_ = policy_ < MemoryPolicy::kAllKeysLru;
+  samples_ = settings.maxmemory_samples;
+}
+
+void Spiller::spill(std::span<Keyspace* const> keyspaces, const Ledger& ledger, std::size_t goal) {
+  constexpr int kFruitlessRoundsMax = 8;
+  const bool any_expiring = std::ranges::any_of(
+      keyspaces, [](const Keyspace* keyspace) { return keyspace->hot().expiring > 0; });
+  for (int fruitless = 0; ledger.resident_bytes > goal && fruitless < kFruitlessRoundsMax;) {
+    draw(keyspaces, samples_);
+    std::erase_if(candidates_, [](const Candidate& candidate) {
+      return candidate.entry->standing != Standing::kClean;
+    });
+    for (Candidate& candidate : candidates_)
+      candidate.worth = worth(*candidate.entry, ledger.usage);
+    const auto chosen =
+        std::span(candidates_).first((candidates_.size() + samples_ - 1) / samples_);
+    std::ranges::partial_sort(candidates_, candidates_.begin() + std::ssize(chosen),
+                              [](const Candidate& left, const Candidate& right) {
+                                return std::tie(left.worth, left.entry) <
+                                       std::tie(right.worth, right.entry);
+                              });
+
+    // Keys that last are spared until several rounds have found none that expires.
+    const bool spare_lasting =
+        expiring_first_ && any_expiring && fruitless < kFruitlessRoundsMax / 2;
+    const Entry* last = nullptr;
+    for (const Candidate& candidate : chosen) {
+      if (ledger.resident_bytes <= goal) break;
+      if (spare_lasting && candidate.worth >= kLastingBit) break;
+      // Windows can overlap, and the sort has put an entry's copies together.
+      if (std::exchange(last, candidate.entry) != candidate.entry) {
+        candidate.keyspace->spill(*candidate.entry);
+      }
+    }
+    fruitless = last == nullptr ? fruitless + 1 : 0;
+  }
+}
+
+// Each window comes from a keyspace chosen in proportion to its entries.
+void Spiller::draw(std::span<Keyspace* const> keyspaces, std::size_t windows) {
+  candidates_.clear();
+  ++round_;
+  std::size_t total = 0;
+  for (Keyspace* keyspace : keyspaces) total += keyspace->resident().table().size();
+  for (; total > 0 && windows > 0; --windows) {
+    auto keyspace = keyspaces.begin();
+    for (std::size_t skip = random_.below(total); skip >= (*keyspace)->resident().table().size();
+         ++keyspace) {
+      skip -= (*keyspace)->resident().table().size();
+    }
+    std::array<Entry*, kWindowEntries> window{};
+    const std::size_t found = (*keyspace)->resident().table().sample(random_, window);
+    for (std::size_t i = 0; i < found; ++i) candidates_.push_back({0, window[i], *keyspace});
+  }
+}
+
+std::uint64_t Spiller::worth(const Entry& entry, const UsageMeter& usage) const {
+  const std::uint64_t rank = expiring_first_ && entry.live() && !entry.expires() ? kLastingBit : 0;
+  const auto recency = static_cast<std::uint64_t>((1 << 24) - usage.idle_time(entry.usage).count());
+  switch (policy_) {
+    case MemoryPolicy::kVolatileRandom:
+    case MemoryPolicy::kAllKeysRandom:
+      // New in each round, but the same for each copy of an entry.
+      return rank | hash_bytes(entry.name(), round_) >> 1;
+    case MemoryPolicy::kVolatileTtl:
+      if (!entry.expires()) return rank | recency;
+      return static_cast<std::uint64_t>(std::max<std::int64_t>(to_unix_ms(*entry.expiry()), 0));
+    case MemoryPolicy::kVolatileLru:
+    case MemoryPolicy::kVolatileLrm:
+    case MemoryPolicy::kAllKeysLru:
+    case MemoryPolicy::kAllKeysLrm:
+      return rank | recency;
+    case MemoryPolicy::kVolatileLfu:
+    case MemoryPolicy::kAllKeysLfu:
+    case MemoryPolicy::kNoEviction:
+      break;
+  }
+  return rank | std::uint64_t{usage.frequency(entry.usage)} << 32 | recency;
+}
+
+}  // namespace spillway

@@ -1,0 +1,153 @@
+#include "keyspace/unit.h"
+
+#include <array>
+#include <vector>
+
+#include "keyspace/keyspace_scan.h"
+
+namespace spillway {
+
+Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, ValueType expected) {
+  Ledger& ledger = databases_.ledger();
+  Keyspace& keyspace = databases_.at(database);
+  const HashedName hashed(name);
+  Entry* entry = keyspace.load(hashed, expected);
+  ++ledger.statistics.lookups;
+
+  depend_on(databases_.replaced_in(database));
+  if (entry != nullptr && entry->standing != Standing::kClean) {
+    // The newest commit with these low bits: the right one, or else a later one.
+    depend_on(ledger.open_commit - static_cast<std::uint16_t>(ledger.open_commit - entry->commit));
+  }
+  if (entry != nullptr && !entry->live()) entry = nullptr;
+  if (entry != nullptr && overdue(entry->expiry())) [[unlikely]] {
+    expire(database, name);
+    entry = nullptr;
+  }
+
+  if (lookup != Lookup::kWrite)
+    ++(entry != nullptr ? ledger.statistics.hits : ledger.statistics.misses);
+  if (entry != nullptr && lookup == Lookup::kRead) ledger.usage.note_read(entry->usage);
+  if (entry != nullptr && lookup == Lookup::kWrite) ledger.usage.note_write(entry->usage);
+  return {*this, keyspace, hashed, entry};
+}
+
+void Unit::overwrite(std::uint32_t database, std::string_view name, const Head& head) {
+  note_edit();
+  databases_.at(database).overwrite(HashedName(name), head);
+}
+
+std::uint64_t Unit::count_keys(std::uint32_t database) {
+  Keyspace& keyspace = whole_keyspace(database);
+  if (keyspace.has_unsettled_sealed()) databases_.await_landing();
+  keyspace.settle_open();
+  return keyspace.hot().keys + keyspace.cold().keys;
+}
+
+std::uint64_t Unit::scan(std::uint32_t database, std::uint64_t cursor, std::uint64_t count,
+                         absl::FunctionRef<void(std::string_view, ValueType)> visit) {
+  // How many deleted or overdue keys one call passes over, beyond its count.
+  constexpr std::uint64_t kPassedMax = 4096;
+  constexpr std::uint64_t kLongWalkKeys = 4096;
+  if (cursor >= kPositionEnd) return 0;
+  std::uint64_t visited = 0;
+  std::uint64_t passed = 0;
+  Position last = cursor;
+  for (KeyspaceScan keys(whole_keyspace(database), cursor,
+                         count >= kLongWalkKeys ? Walk::kLong : Walk::kShort);
+       keys.valid(); keys.next()) {
+    const KeyspaceScan::Item& key = keys.item();
+    const bool live = key.current && !overdue(key.expiry);
+    const bool enough =
+        live ? visited >= count : passed > kPassedMax && passed - kPassedMax > count;
+    // The keys of one position stay together, since the cursor cannot tell them apart.
+    if (enough && key.position > last) return key.position;
+    last = key.position;
+    ++(live ? visited : passed);
+    if (live) visit(key.name, key.type);
+  }
+  return 0;
+}
+
+std::optional<std::string> Unit::random_key(std::uint32_t database) {
+  // Taking one of a few neighbours evens out the gaps between positions.
+  constexpr std::size_t kNeighbours = 16;
+  constexpr Position kSlotPositions = Position{1} << kPositionHashBits;
+  Keyspace& keyspace = whole_keyspace(database);
+  FastRandom& random = databases_.random();
+  std::vector<std::string> names;
+  Position last = 0;
+  const auto gather = [&](Position from, Position end) {
+    for (KeyspaceScan keys(keyspace, from, Walk::kShort);
+         keys.item().position < end && names.size() < kNeighbours; keys.next()) {
+      if (!keys.item().current || overdue(keys.item().expiry)) continue;
+      last = keys.item().position;
+      names.emplace_back(keys.item().name);
+    }
+  };
+  const auto gather_around = [&](Position start, Position size) {
+    names.clear();
+    const Position middle = start + random.below(size);
+    gather(middle, start + size);
+    if (names.size() < kNeighbours) gather(start, middle);
+  };
+
+  gather_around(0, kPositionEnd);
+  if (names.empty()) return std::nullopt;
+  // Hash tags can crowd a slot, and then nearly every draw lands just before its first keys.
+  const std::size_t choice = random.below(names.size());
+  const Position chosen = position_of(names[choice], keyspace.position_seed());
+  if (names.size() < kNeighbours || chosen / kSlotPositions != last / kSlotPositions) {
+    return names[choice];
+  }
+  gather_around(chosen - chosen % kSlotPositions, kSlotPositions);
+  return names[random.below(names.size())];
+}
+
+bool Unit::expire_pending(std::uint32_t database) {
+  ResidentSet& resident = databases_.at(database).resident();
+  for (Generation* generation : {resident.sealed(), &resident.open()}) {
+    if (generation == nullptr) continue;
+    if (const Entry* entry = generation->take_overdue(now_)) {
+      // The name must outlive its entry.
+      expire(database, std::string(entry->name()));
+      return true;
+    }
+  }
+  return false;
+}
+
+void Unit::expire_stored(std::uint32_t database, std::string_view name, const Head& head) {
+  ensure(overdue(head.expiry), "a key was to expire before its time");
+  Keyspace& keyspace = databases_.at(database);
+  const HashedName hashed(name);
+  const Entry* entry =
+      keyspace.is_cold(hashed) ? &keyspace.admit(hashed, &head) : keyspace.resident().find(hashed);
+  if (entry != nullptr && overdue(entry->expiry())) expire(database, name);
+}
+
+void Unit::flush(std::uint32_t database) {
+  note_edit();
+  databases_.flush(database);
+}
+
+void Unit::swap(std::uint32_t first, std::uint32_t second) {
+  note_edit();
+  databases_.swap(first, second);
+}
+
+Keyspace& Unit::whole_keyspace(std::uint32_t database) {
+  depend_on(databases_.open_commit());
+  return databases_.at(database);
+}
+
+// Not an edit of the command's: it is logged by itself, and stands even if the command fails.
+void Unit::expire(std::uint32_t database, std::string_view name) {
+  log(database, std::array<std::string_view, 2>{"DEL", name});
+  depend_on(databases_.open_commit());
+  databases_.at(database).erase(HashedName(name));
+  ++databases_.ledger().edited_keys;
+  ++databases_.ledger().statistics.expired_keys;
+}
+
+}  // namespace spillway

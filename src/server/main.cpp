@@ -1,0 +1,88 @@
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "config/load_settings.h"
+#include "engine/logging.h"
+#include "engine/memory_budget.h"
+#include "server/server.h"
+
+namespace spillway {
+namespace {
+
+constexpr const char* kUsage = R"(Usage: spillway-server [redis.conf] [--name value ...]
+
+Any setting of the config file can follow as an option; docs/settings.md lists them.
+
+Examples:
+  spillway-server --dir /var/lib/spillway --maxmemory 4gb
+  spillway-server /etc/spillway.conf --port 7000 --appendfsync everysec)";
+
+class UsageFormatter final : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App*, std::string) const override {
+    return std::string("\n") + kUsage + "\n";
+  }
+};
+
+Settings read_settings(const std::vector<std::string>& arguments) {
+  Settings settings = load_settings(arguments);
+  if (!std::filesystem::is_directory(settings.dir)) {
+    throw std::runtime_error("dir " + quote(settings.dir) + " is not a directory: create it first");
+  }
+  settings.dir = std::filesystem::canonical(settings.dir);
+  return settings;
+}
+
+// Each client and each file of the store takes a descriptor.
+void allow_all_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+[[noreturn]] void serve(const Settings& settings) {
+  start_logging(settings);
+  allow_all_descriptors();
+  // A closed terminal or log pipe is no reason to stop.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGHUP, SIG_IGN);
+  const std::size_t memory = resolve_maxmemory(settings.maxmemory_bytes);
+  spdlog::info("Spillway {} starts in {} with {} MiB of memory", SPILLWAY_VERSION,
+               quote(settings.dir), memory / kMiB);
+  if (memory < MemoryBudget::kTotalBytesMin) {
+    spdlog::warn("The process needs about {} MiB, and will exceed maxmemory",
+                 MemoryBudget::kTotalBytesMin / kMiB);
+  }
+
+  static const Clock clock;
+  static Server& server = *new Server(settings, posix_file_system(), clock);
+  server.run();
+  spdlog::info("Stopped");
+  std::quick_exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+}  // namespace spillway
+
+int main(int argc, char** argv) {
+  try {
+    CLI::App app("Spillway: a durable Redis-protocol database that outgrows memory.");
+    app.formatter(std::make_shared<spillway::UsageFormatter>());
+    app.set_version_flag("-v,--version", "Spillway " SPILLWAY_VERSION);
+    app.allow_extras();
+    // The settings follow Redis's grammar, in which "-v" can be a value.
+    if (argc == 2) CLI11_PARSE(app, argc, argv);
+    spillway::serve(spillway::read_settings({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    spillway::report_failure(error.what());
+    std::quick_exit(EXIT_FAILURE);
+  }
+}

@@ -1,0 +1,92 @@
+#include "server/server.h"
+
+#include <netinet/tcp.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <asio/post.hpp>
+#include <csignal>
+#include <memory>
+#include <utility>
+
+#include "server/connection.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::string_view kProtectedModeError =
+    "-DENIED Spillway is running in protected mode and has no password, so it accepts connections "
+    "only from the loopback interface. To serve other hosts on a network that you trust, start it "
+    "with '--protected-mode no', or send 'CONFIG SET protected-mode no' from this host.\r\n";
+constexpr std::string_view kTooManyClientsError = "-ERR max number of clients reached\r\n";
+
+// A silent peer is probed after `seconds`, and dropped after as long again.
+void keep_alive(Socket& socket, int seconds) {
+  if (seconds == 0) return;
+  for (const auto& [option, value] : {std::pair{TCP_KEEPIDLE, seconds},
+                                      {TCP_KEEPINTVL, std::max(seconds / 3, 1)},
+                                      {TCP_KEEPCNT, 3}}) {
+    setsockopt(socket.native_handle(), IPPROTO_TCP, option, &value, sizeof value);
+  }
+  socket.set_option(Socket::keep_alive(true));
+}
+
+}  // namespace
+
+Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
+    : listener_(io_, settings), engine_(settings, files, clock, [this] { request_turn(); }) {}
+
+void Server::run() {
+  signals_.add(SIGTERM);
+  signals_.add(SIGINT);
+  signals_.async_wait([this](const asio::error_code&, int) { io_.stop(); });
+  listener_.start([this](Socket socket) { admit(std::move(socket)); });
+  tick();
+  spdlog::info("Ready to accept connections on port {}", engine_.settings().port);
+  io_.run();
+
+  spdlog::info("Checkpointing before stopping");
+  engine_.close();
+}
+
+void Server::request_turn() {
+  if (turn_requested_.load() || turn_requested_.exchange(true)) return;
+  asio::post(io_, [this] {
+    turn_requested_ = false;
+    if (engine_.take_turn()) request_turn();
+    if (engine_.shutting_down()) io_.stop();
+  });
+}
+
+void Server::tick() {
+  request_turn();
+  ticker_.expires_after(Engine::kTickPeriod);
+  ticker_.async_wait([this](const asio::error_code&) { tick(); });
+}
+
+void Server::admit(Socket socket) {
+  const Settings& settings = engine_.settings();
+  try {
+    socket.non_blocking(true);
+    const bool local = socket.remote_endpoint().address().is_loopback();
+    const bool full = engine_.connected_clients() >= settings.maxclients;
+    if (full || (settings.protected_mode && !local)) {
+      ++engine_.statistics().rejected_connections;
+      socket.write_some(asio::buffer(full ? kTooManyClientsError : kProtectedModeError));
+      return;
+    }
+    socket.set_option(asio::ip::tcp::no_delay(true));
+    keep_alive(socket, settings.tcp_keepalive_seconds);
+
+    const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+    connection->session.id = ++last_client_id_;
+    connection->session.local = local;
+    ++engine_.connected_clients();
+    ++engine_.statistics().connections;
+    connection->resume();
+  } catch (const asio::system_error& error) {
+    spdlog::debug("A client left as it arrived: {}", error.what());
+  }
+}
+
+}  // namespace spillway

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <asio/io_context.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <atomic>
+#include <cstdint>
+
+#include "config/settings.h"
+#include "engine/engine.h"
+#include "server/listener.h"
+
+namespace spillway {
+
+// The engine on the network. The thread that makes it runs the sockets and is the executor.
+class Server {
+ public:
+  // Listens and recovers, or throws.
+  Server(const Settings& settings, FileSystem& files, const Clock& clock);
+  // The kernel takes the hot set back much faster than freeing it key by key would.
+  ~Server() = delete;
+
+  // Serves until SHUTDOWN, SIGTERM or SIGINT, then closes the engine. See Engine::close.
+  void run();
+
+  Engine& engine() { return engine_; }
+  // The engine takes it once the sockets that are ready have been served. Any thread may call.
+  void request_turn();
+
+ private:
+  void tick();
+  void admit(Socket socket);
+
+  asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
+  std::atomic<bool> turn_requested_ = false;
+  Listener listener_;
+  Engine engine_;
+  asio::steady_timer ticker_{io_};
+  asio::signal_set signals_{io_};
+  std::uint64_t last_client_id_ = 0;
+};
+
+}  // namespace spillway

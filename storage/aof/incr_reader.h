@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "spillway/byte_buffer.h"
+#include "storage/aof/annotations.h"
+#include "storage/file/file_system.h"
+
+namespace spillway {
+
+// Reads the commits of one incr file, holding one at a time. Failures throw StorageError.
+class IncrReader {
+ public:
+  struct Commit {
+    CommitTrailer trailer;
+    // Valid until the next call.
+    std::string_view commands;
+  };
+
+  // What follows the last sound commit.
+  enum class Tail : std::uint8_t {
+    kNone,
+    kTorn,     // Padding, or writes that were never known to be durable.
+    kDamaged,  // A later commit says that these bytes were synced.
+    kForeign,  // Commands that another program appended.
+  };
+
+  IncrReader(FileSystem& files, const std::string& path);
+
+  // Nothing if Spillway did not write this file, or its first line is damaged.
+  const std::optional<IncrHeader>& header() const { return header_; }
+  std::uint64_t size() const { return size_; }
+  // The end of the last commit read.
+  std::uint64_t offset() const { return offset_; }
+
+  // The rest need a header. `offset` is the end of a commit.
+  void skip_to(std::uint64_t offset) { offset_ = offset; }
+  // Nothing once no sound commit follows.
+  std::optional<Commit> next();
+  Tail examine_tail();
+
+ private:
+  struct Found {
+    CommitTrailer trailer;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+  };
+
+  std::optional<Found> find_trailer(std::uint64_t from);
+  // At least `bytes` from `start` on, unless the file ends first.
+  std::string_view view(std::uint64_t start, std::uint64_t bytes);
+  bool tail_is_foreign();
+
+  std::unique_ptr<File> file_;
+  std::uint64_t size_;
+  std::optional<IncrHeader> header_;
+  std::uint64_t offset_ = 0;
+  bool finished_ = false;
+  ByteBuffer window_;
+  std::uint64_t window_start_ = 0;
+};
+
+}  // namespace spillway

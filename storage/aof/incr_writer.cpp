@@ -1,0 +1,85 @@
+#include "storage/aof/incr_writer.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "spillway/hash.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::uint64_t kFillBytes = 256 * kKiB;
+constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
+
+}  // namespace
+
+IncrWriter::IncrWriter(std::unique_ptr<File> file, const IncrHeader& header,
+                       CommitNumber last_commit)
+    : file_(std::move(file)), header_(header), last_commit_(last_commit) {
+  const std::string line = header.format();
+  file_->write(0, line);
+  size_ = line.size();
+  allocated_ = size_;
+  allocate_through(size_);
+  sync();
+}
+
+void IncrWriter::append(CommitNumber number, UnixMillis time, ByteBuffer& payload) {
+  last_commit_ = number;
+  write_commit({.time = time}, payload);
+  unvouched_ = size_;
+}
+
+void IncrWriter::fill_ahead() {
+  static const std::string zeros(kFillBytes, '\0');
+  const std::uint64_t start = std::max(filled_, size_.load());
+  if (start - size_ > kFillBytes / 4) return;
+  filled_ = start + kFillBytes;
+  allocate_through(filled_);
+  file_->write(start, zeros);
+}
+
+void IncrWriter::sync() {
+  const std::uint64_t written = size_;
+  if (written == synced_) return;
+  file_->sync();
+  synced_ = written;
+}
+
+bool IncrWriter::vouch(UnixMillis time) {
+  if (unvouched_ == 0 || synced_ < unvouched_) return false;
+  ByteBuffer nothing;
+  write_commit({.time = time}, nothing);
+  unvouched_ = 0;
+  return true;
+}
+
+void IncrWriter::finish(UnixMillis time) {
+  sync();
+  ByteBuffer nothing;
+  write_commit({.time = time, .last = true}, nothing);
+  file_->truncate(size_);
+  sync();
+}
+
+void IncrWriter::write_commit(CommitTrailer trailer, ByteBuffer& payload) {
+  trailer.number = last_commit_;
+  trailer.payload_bytes = payload.size();
+  trailer.payload_checksum = hash_bytes(payload.view(), 0);
+  trailer.synced_bytes = synced_;
+  payload.append(trailer.format(header_.salt, size_ + payload.size()));
+  allocate_through(size_ + payload.size());
+  file_->write(size_, payload.view());
+  size_ += payload.size();
+}
+
+void IncrWriter::allocate_through(std::uint64_t end) {
+  if (end < allocated_) return;
+  const std::uint64_t ahead = end + std::clamp(end, kIncrPaddingUnit, kAllocationBytesMax);
+  const std::uint64_t wanted = ahead - ahead % kIncrPaddingUnit;
+  file_->allocate(allocated_, wanted - allocated_);
+  allocated_ = wanted;
+}
+
+}  // namespace spillway

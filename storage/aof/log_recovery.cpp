@@ -1,0 +1,97 @@
+#include "storage/aof/log_recovery.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "storage/aof/incr_reader.h"
+
+namespace spillway {
+namespace {
+
+const IncrHeader& header_of(const IncrReader& reader, const std::string& path) {
+  if (!reader.header()) {
+    throw StorageError(
+        path +
+        " does not start with Spillway's header: it is damaged at offset 0, or Redis wrote it");
+  }
+  return *reader.header();
+}
+
+void check_tail(IncrReader& reader, const std::string& path, bool last_file) {
+  const IncrReader::Tail tail = reader.examine_tail();
+  if (tail == IncrReader::Tail::kForeign) {
+    throw StorageError(fmt::format(
+        "{} holds commands from offset {} on that Spillway did not write. If Redis added them, go "
+        "on with Redis; to give them up, cut the file to that length",
+        path, reader.offset()));
+  }
+  // A file is cut and synced before the manifest names the next, so only the last can be torn.
+  if (tail == IncrReader::Tail::kDamaged || (tail == IncrReader::Tail::kTorn && !last_file)) {
+    throw StorageError(fmt::format(
+        "{} is damaged in the commit at offset {}, which was acknowledged. Restore the directory "
+        "from a backup",
+        path, reader.offset()));
+  }
+}
+
+}  // namespace
+
+std::optional<Lineage> identify_log(const AofDirectory& directory) {
+  const std::optional<Manifest> manifest = directory.manifest();
+  if (!manifest) return std::nullopt;
+  if (manifest->incrs.empty()) {
+    throw StorageError("the manifest in " + directory.path("") + " lists no incr file");
+  }
+  const std::string path = directory.path(manifest->incrs.back().name);
+  return header_of(IncrReader(directory.files(), path), path).lineage;
+}
+
+LogPosition recover_log(
+    const AofDirectory& directory, Lineage lineage, LogPosition from,
+    absl::FunctionRef<void(std::string_view commands, const LogPosition& after)> apply) {
+  const std::vector<ManifestFile> incrs = directory.manifest()->incrs;
+  const auto first = std::ranges::find(incrs, from.file, &ManifestFile::sequence);
+  if (first == incrs.end()) {
+    throw StorageError(
+        fmt::format("the store needs incr file {}, which the manifest in {} does not list",
+                    from.file, directory.path("")));
+  }
+
+  LogPosition position = from;
+  for (auto incr = first; incr != incrs.end(); ++incr) {
+    const std::string path = directory.path(incr->name);
+    IncrReader reader(directory.files(), path);
+    const IncrHeader& header = header_of(reader, path);
+    if (incr != first) position = {.file = position.file + 1, .commit = position.commit};
+    if (header.lineage != lineage || header.sequence != position.file) {
+      throw StorageError(
+          fmt::format("{} is not incr file {} of this database", path, position.file));
+    }
+    if (position.offset > reader.size()) {
+      throw StorageError(fmt::format("{} ends at offset {}, but {} bytes of it were acknowledged",
+                                     path, reader.size(), position.offset));
+    }
+    if (position.offset > 0) reader.skip_to(position.offset);
+
+    // After a kill the tail may be only in the page cache, and the store must not get ahead of it.
+    const std::unique_ptr<File> file = directory.files().open(path, OpenMode::kUpdate);
+    file->sync();
+    while (const std::optional<IncrReader::Commit> commit = reader.next()) {
+      position.offset = reader.offset();
+      position.commit = commit->trailer.number;
+      if (!commit->commands.empty()) apply(commit->commands, position);
+    }
+
+    check_tail(reader, path, incr + 1 == incrs.end());
+    if (reader.offset() < reader.size()) {
+      spdlog::debug("Cutting {} to its last whole commit, at offset {}", path, reader.offset());
+      file->truncate(reader.offset());
+      file->sync();
+    }
+  }
+  return position;
+}
+
+}  // namespace spillway

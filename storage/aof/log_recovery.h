@@ -1,0 +1,24 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+#include <string_view>
+
+#include "storage/aof/aof_directory.h"
+#include "storage/format.h"
+
+namespace spillway {
+
+// The lineage of the log, or nothing if there is no log. Throws StorageError if Spillway did not
+// write it, or a newer Spillway did.
+std::optional<Lineage> identify_log(const AofDirectory& directory);
+
+// Hands each commit after `from` to `apply`, with the position after it, which is durable by then.
+// Cuts a torn tail, and returns where the log ends. Anything worse than a torn tail throws a
+// StorageError that names the file and offset, and leaves the files as they are.
+LogPosition recover_log(
+    const AofDirectory& directory, Lineage lineage, LogPosition from,
+    absl::FunctionRef<void(std::string_view commands, const LogPosition& after)> apply);
+
+}  // namespace spillway

@@ -1,0 +1,144 @@
+#include "storage/aof/log_writer.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace spillway {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Above this, writing the zeros first costs more than it saves.
+constexpr std::size_t kSmallCommitBytes = 32 * kKiB;
+constexpr std::size_t kSpareBytesMax = 2 * kMiB;
+constexpr auto kIdleTime = 100ms;
+
+template <typename Action>
+void halt_on_failure(Action action) {
+  try {
+    action();
+  } catch (const StorageError& error) {
+    halt(error.what());
+  }
+}
+
+}  // namespace
+
+LogWriter::LogWriter(AofDirectory& directory, Lineage lineage, CommitNumber last_commit,
+                     FsyncPolicy policy, const Clock& clock, std::function<void()> on_release)
+    : directory_(directory),
+      lineage_(lineage),
+      clock_(clock),
+      on_release_(std::move(on_release)),
+      policy_(policy),
+      released_(last_commit),
+      file_(directory.start_incr(lineage, last_commit)),
+      writer_([this] { halt_on_failure([this] { write_until_stopped(); }); }),
+      syncer_([this] { sync_each_second(); }) {
+  pthread_setname_np(writer_.native_handle(), "log-writer");
+  pthread_setname_np(syncer_.native_handle(), "log-syncer");
+}
+
+LogWriter::~LogWriter() { stop_threads(); }
+
+void LogWriter::submit(CommitNumber number, ByteBuffer commands) {
+  queued_bytes_ += commands.size();
+  enqueue(Commit{number, std::move(commands)});
+}
+
+ByteBuffer LogWriter::spare_buffer() {
+  const std::lock_guard lock(mutex_);
+  return std::move(spare_);
+}
+
+std::future<LogPosition> LogWriter::mark(bool rotate) {
+  Mark mark{.rotate = rotate};
+  std::future<LogPosition> position = mark.position.get_future();
+  enqueue(std::move(mark));
+  return position;
+}
+
+void LogWriter::sync() {
+  const std::lock_guard lock(file_mutex_);
+  halt_on_failure([this] { file_->sync(); });
+}
+
+void LogWriter::finish() {
+  stop_threads();
+  halt_on_failure([this] { file_->finish(clock_.now()); });
+}
+
+void LogWriter::enqueue(Task task) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  work_arrived_.notify_one();
+}
+
+void LogWriter::stop_threads() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(stopping_, true)) return;
+  }
+  work_arrived_.notify_one();
+  stop_arrived_.notify_one();
+  writer_.join();
+  syncer_.join();
+}
+
+void LogWriter::write_until_stopped() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (!work_arrived_.wait_for(lock, kIdleTime, [this] { return stopping_ || !tasks_.empty(); })) {
+      lock.unlock();
+      if (file_->vouch(clock_.now()) && policy_ == FsyncPolicy::kAlways) sync();
+      continue;
+    }
+    if (tasks_.empty()) return;
+    Task task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    std::visit([this](auto& work) { perform(work); }, task);
+  }
+}
+
+void LogWriter::sync_each_second() {
+  std::unique_lock lock(mutex_);
+  while (!stop_arrived_.wait_for(lock, 1s, [this] { return stopping_; })) {
+    lock.unlock();
+    if (policy_ != FsyncPolicy::kNo) sync();
+    lock.lock();
+  }
+}
+
+void LogWriter::perform(Commit& commit) {
+  const std::size_t bytes = commit.commands.size();
+  file_->append(commit.number, clock_.now(), commit.commands);
+  if (policy_ == FsyncPolicy::kAlways) {
+    if (bytes < kSmallCommitBytes) file_->fill_ahead();
+    sync();
+  }
+  file_bytes_ = file_->position().offset;
+  if (commit.commands.capacity() <= kSpareBytesMax) {
+    commit.commands.clear();
+    const std::lock_guard lock(mutex_);
+    spare_.swap(commit.commands);
+  }
+  queued_bytes_ -= bytes;
+  released_ = commit.number;
+  on_release_();
+}
+
+void LogWriter::perform(Mark& mark) {
+  if (mark.rotate) {
+    const std::lock_guard lock(file_mutex_);
+    file_->finish(clock_.now());
+    file_ = directory_.start_incr(lineage_, file_->position().commit);
+    file_bytes_ = 0;
+  }
+  mark.position.set_value(file_->position());
+}
+
+}  // namespace spillway

@@ -1,0 +1,173 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "spillway/error.h"
+#include "storage/file/file_system.h"
+
+namespace spillway {
+namespace {
+
+[[noreturn]] void fail(std::string_view operation, std::string_view path, int error = errno) {
+  throw StorageError(
+      fmt::format("cannot {} {}: {}", operation, path, std::generic_category().message(error)));
+}
+
+off_t to_offset(std::uint64_t bytes) { return static_cast<off_t>(bytes); }
+
+class PosixFile final : public File {
+ public:
+  PosixFile(std::string path, int flags)
+      : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0640)) {
+    if (descriptor_ < 0) fail("open", path_);
+  }
+  PosixFile(const PosixFile&) = delete;
+  PosixFile& operator=(const PosixFile&) = delete;
+  ~PosixFile() override { ::close(descriptor_); }
+
+  std::size_t read(std::uint64_t offset, std::span<char> out) override {
+    std::size_t done = 0;
+    while (done < out.size()) {
+      const ssize_t bytes = TEMP_FAILURE_RETRY(
+          ::pread(descriptor_, out.data() + done, out.size() - done, to_offset(offset + done)));
+      if (bytes < 0) fail("read", path_);
+      if (bytes == 0) break;
+      done += static_cast<std::size_t>(bytes);
+    }
+    return done;
+  }
+
+  void write(std::uint64_t offset, std::string_view bytes) override {
+    for (std::size_t done = 0; done < bytes.size();) {
+      const ssize_t written = TEMP_FAILURE_RETRY(::pwrite(
+          descriptor_, bytes.data() + done, bytes.size() - done, to_offset(offset + done)));
+      if (written < 0) fail("write", path_);
+      done += static_cast<std::size_t>(written);
+    }
+  }
+
+  void sync() override {
+    if (::fdatasync(descriptor_) != 0) fail("sync", path_);
+  }
+
+  void sync_with_metadata() {
+    if (::fsync(descriptor_) != 0) fail("sync", path_);
+  }
+
+  void write_back(std::uint64_t offset, std::uint64_t bytes) override {
+    // Without a waiting flag this consumes no error, so the sync that follows still reports it.
+    ::sync_file_range(descriptor_, to_offset(offset), to_offset(bytes), SYNC_FILE_RANGE_WRITE);
+  }
+
+  void allocate(std::uint64_t offset, std::uint64_t bytes) override {
+    const int error = ::posix_fallocate(descriptor_, to_offset(offset), to_offset(bytes));
+    if (error != 0) fail("extend", path_, error);
+  }
+
+  void truncate(std::uint64_t bytes) override {
+    if (::ftruncate(descriptor_, to_offset(bytes)) != 0) fail("truncate", path_);
+  }
+
+  std::uint64_t size() override {
+    struct stat status {};
+    if (::fstat(descriptor_, &status) != 0) fail("examine", path_);
+    return static_cast<std::uint64_t>(status.st_size);
+  }
+
+  bool try_lock() override {
+    if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno != EWOULDBLOCK) fail("lock", path_);
+    return false;
+  }
+
+  void turn_off_read_ahead() const { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM); }
+
+ private:
+  std::string path_;
+  int descriptor_;
+};
+
+int open_flags(OpenMode mode) {
+  switch (mode) {
+    case OpenMode::kRead:
+      return O_RDONLY;
+    case OpenMode::kUpdate:
+      return O_RDWR | O_CREAT;
+    case OpenMode::kReplace:
+      return O_RDWR | O_CREAT | O_TRUNC;
+    case OpenMode::kAnonymous:
+      return O_RDWR | O_TMPFILE;
+  }
+  halt("unknown open mode");
+}
+
+class PosixFileSystem final : public FileSystem {
+ public:
+  std::unique_ptr<File> open(const std::string& path, OpenMode mode) override {
+    auto file = std::make_unique<PosixFile>(path, open_flags(mode));
+    if (mode == OpenMode::kRead) file->turn_off_read_ahead();
+    return file;
+  }
+
+  std::optional<std::uint64_t> size(const std::string& path) override {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0) return static_cast<std::uint64_t>(status.st_size);
+    if (errno != ENOENT) fail("examine", path);
+    return std::nullopt;
+  }
+
+  std::vector<std::string> list(const std::string& directory) override {
+    std::vector<std::string> names;
+    try {
+      for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+        names.push_back(entry.path().filename());
+      }
+    } catch (const std::filesystem::filesystem_error& error) {
+      fail("list", directory, error.code().value());
+    }
+    return names;
+  }
+
+  void create_directory(const std::string& path) override {
+    if (::mkdir(path.c_str(), 0750) != 0 && errno != EEXIST) fail("create", path);
+  }
+
+  void sync_directory(const std::string& path) override {
+    PosixFile(path, O_RDONLY | O_DIRECTORY).sync_with_metadata();
+  }
+
+  void rename(const std::string& from, const std::string& to) override {
+    if (::rename(from.c_str(), to.c_str()) != 0) fail("rename", from);
+  }
+
+  void link(const std::string& from, const std::string& to) override {
+    if (::link(from.c_str(), to.c_str()) != 0) fail("link", from);
+  }
+
+  void remove(const std::string& path) override {
+    if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("delete", path);
+  }
+
+  std::uint64_t free_bytes(const std::string& directory) override {
+    struct statvfs status {};
+    if (::statvfs(directory.c_str(), &status) != 0) fail("examine", directory);
+    return std::uint64_t{status.f_bavail} * status.f_frsize;
+  }
+};
+
+}  // namespace
+
+FileSystem& posix_file_system() {
+  static PosixFileSystem files;
+  return files;
+}
+
+}  // namespace spillway

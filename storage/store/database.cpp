@@ -1,0 +1,150 @@
+#include "storage/store/database.h"
+
+#include <fmt/core.h>
+#include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <thread>
+#include <utility>
+
+#include "spillway/byte_buffer.h"
+#include "spillway/error.h"
+#include "storage/store/rocksdb_file_system.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::string_view kDraftPrefix = "checkpoint-";
+
+// Sends RocksDB's errors to our log. Its warnings are about write stalls, which ingestion ignores.
+class ErrorLogger final : public rocksdb::Logger {
+ public:
+  ErrorLogger() : Logger(rocksdb::InfoLogLevel::ERROR_LEVEL) {}
+
+  using Logger::Logv;
+  void LogHeader(const char*, va_list) override {}
+  void Logv(const char* format, va_list arguments) override {
+    char text[1024];
+    std::vsnprintf(text, sizeof text, format, arguments);
+    spdlog::warn("RocksDB: {}", text);
+  }
+};
+
+std::shared_ptr<rocksdb::Cache> make_cache(std::size_t bytes) {
+  rocksdb::LRUCacheOptions options;
+  options.capacity = bytes;
+  options.num_shard_bits = 4;
+  // The hot table caches values better than blocks can, so indexes and filters come first here.
+  options.high_pri_pool_ratio = 0.95;
+  return rocksdb::NewLRUCache(options);
+}
+
+rocksdb::BlockBasedTableOptions table_options(std::shared_ptr<rocksdb::Cache> cache) {
+  rocksdb::BlockBasedTableOptions table;
+  // Fixed, so that a newer RocksDB writes files that Debian's still reads.
+  table.format_version = 5;
+  table.checksum = rocksdb::kXXH3;
+  table.block_cache = std::move(cache);
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  table.optimize_filters_for_memory = true;
+  // Partitioned and cached, indexes and filters stay within the memory budget at any data size.
+  table.cache_index_and_filter_blocks = true;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
+  table.index_block_restart_interval = 8;
+  return table;
+}
+
+rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache> cache) {
+  rocksdb::Options options;
+  options.env = env;
+  options.create_if_missing = true;
+  options.create_missing_column_families = true;
+  options.info_log = std::make_shared<ErrorLogger>();
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.max_manifest_file_size = 16 * kMiB;
+  options.max_background_jobs =
+      static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 3U, 8U));
+  options.compaction_readahead_size = 512 * kKiB;
+  options.writable_file_max_buffer_size = 512 * kKiB;
+  // Nothing is written to memtables, and each empty one holds a block of this size.
+  options.arena_block_size = 4 * kKiB;
+
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  // Sorted runs are cut into files only outside level 0, and each needs a level of its own.
+  options.num_levels = 16;
+  options.target_file_size_base = 64 * kMiB;
+  options.level0_file_num_compaction_trigger = 8;
+  options.compaction_options_universal.max_size_amplification_percent = 100;
+  // Ingestion waits for no stall, but would enter the stalled write queue.
+  options.level0_slowdown_writes_trigger = 1 << 20;
+  options.level0_stop_writes_trigger = 1 << 20;
+  options.soft_pending_compaction_bytes_limit = 0;
+  options.hard_pending_compaction_bytes_limit = 0;
+  options.compression = rocksdb::kNoCompression;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table_options(std::move(cache))));
+  return options;
+}
+
+// Ours in order, then any others that exist, as RocksDB insists.
+std::vector<std::string> family_names(const rocksdb::Options& options, const std::string& path) {
+  std::vector<std::string> names(kTypeNames.begin(), kTypeNames.end());
+  names.insert(names.end(), {"expiry", "system", rocksdb::kDefaultColumnFamilyName});
+  std::vector<std::string> existing;
+  // A store that cannot be listed is new, or else fails to open with the same error.
+  rocksdb::DB::ListColumnFamilies(options, path, &existing).PermitUncheckedError();
+  for (const std::string& name : existing) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Database::Database(FileSystem& file_system, std::string directory, std::size_t cache_bytes)
+    : files(file_system),
+      path(std::move(directory)),
+      env(rocksdb::NewCompositeEnv(adapt_for_rocksdb(files))),
+      cache(make_cache(cache_bytes)),
+      options(make_options(env.get(), cache)) {
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  for (const std::string& name : family_names(options, path)) {
+    descriptors.emplace_back(name, options);
+  }
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::Open(options, path, descriptors, &families, &opened), "open");
+  db.reset(opened);
+
+  for (std::size_t family = 0; family < kFamilyCount; ++family) {
+    rocksdb::ColumnFamilyMetaData metadata;
+    db->GetColumnFamilyMetaData(families[family], &metadata);
+    populated[family] = metadata.file_count > 0;
+  }
+  for (const std::string& name : files.list(path)) {
+    if (name.starts_with(kDraftPrefix)) files.remove(path + "/" + name);
+  }
+}
+
+Database::~Database() {
+  rocksdb::CancelAllBackgroundWork(db.get(), true);
+  for (rocksdb::ColumnFamilyHandle* family : families) {
+    db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  }
+}
+
+void Database::check(const rocksdb::Status& status, std::string_view operation) const {
+  if (status.ok()) return;
+  throw StorageError(fmt::format("cannot {} {}: {}", operation, path, status.ToString()));
+}
+
+std::string Database::draft_path(std::size_t number) const {
+  return fmt::format("{}/{}{}.draft", path, kDraftPrefix, number);
+}
+
+}  // namespace spillway

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spillway/value.h"
+#include "storage/file/file_system.h"
+
+namespace spillway {
+
+// Families are numbered: one for each value type, then these.
+constexpr std::size_t kExpiryFamily = kTypeCount;
+constexpr std::size_t kSystemFamily = kTypeCount + 1;
+constexpr std::size_t kFamilyCount = kTypeCount + 2;
+
+constexpr std::size_t family_of(ValueType type) { return static_cast<std::size_t>(type); }
+
+// The only record of the system family.
+constexpr std::string_view kStateKey = "state";
+
+// The open RocksDB, tuned for a store that is written by ingestion alone. Private to this folder.
+class Database {
+ public:
+  Database(FileSystem& file_system, std::string directory, std::size_t cache_bytes);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  // Throws StorageError unless `status` is OK.
+  void check(const rocksdb::Status& status, std::string_view operation) const;
+  std::string draft_path(std::size_t number) const;
+
+  FileSystem& files;
+  const std::string path;
+  const std::unique_ptr<rocksdb::Env> env;
+  const std::shared_ptr<rocksdb::Cache> cache;
+  const rocksdb::Options options;
+  std::unique_ptr<rocksdb::DB> db;
+  // The first kFamilyCount are ours, in order.
+  std::vector<rocksdb::ColumnFamilyHandle*> families;
+  // False only for a family that holds nothing, which reads can then pass over.
+  std::array<std::atomic<bool>, kFamilyCount> populated{};
+};
+
+}  // namespace spillway

@@ -1,0 +1,199 @@
+#include "storage/store/rocksdb_file_system.h"
+
+#include <atomic>
+#include <utility>
+
+#include "spillway/error.h"
+#include "storage/file/file_appender.h"
+
+namespace spillway {
+namespace {
+
+using rocksdb::FileOptions;
+using rocksdb::IODebugContext;
+using rocksdb::IOOptions;
+using rocksdb::IOStatus;
+using rocksdb::Slice;
+
+// No exception may pass through RocksDB.
+template <typename Action>
+IOStatus attempt(Action action) {
+  try {
+    action();
+    return IOStatus::OK();
+  } catch (const StorageError& error) {
+    return IOStatus::IOError(error.what());
+  }
+}
+
+IOStatus read_into(File& file, std::uint64_t offset, std::span<char> scratch, Slice* result) {
+  *result = Slice();
+  return attempt([&] { *result = Slice(scratch.data(), file.read(offset, scratch)); });
+}
+
+class SequentialFile final : public rocksdb::FSSequentialFile {
+ public:
+  explicit SequentialFile(std::unique_ptr<File> file) : file_(std::move(file)) {}
+
+  IOStatus Read(std::size_t bytes, const IOOptions&, Slice* result, char* scratch,
+                IODebugContext*) override {
+    IOStatus status = read_into(*file_, offset_, {scratch, bytes}, result);
+    offset_ += result->size();
+    return status;
+  }
+  IOStatus Skip(std::uint64_t bytes) override {
+    offset_ += bytes;
+    return IOStatus::OK();
+  }
+
+ private:
+  std::unique_ptr<File> file_;
+  std::uint64_t offset_ = 0;
+};
+
+class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
+ public:
+  explicit RandomAccessFile(std::unique_ptr<File> file) : file_(std::move(file)) {}
+
+  IOStatus Read(std::uint64_t offset, std::size_t bytes, const IOOptions&, Slice* result,
+                char* scratch, IODebugContext*) const override {
+    return read_into(*file_, offset, {scratch, bytes}, result);
+  }
+
+ private:
+  std::unique_ptr<File> file_;
+};
+
+class WritableFile final : public rocksdb::FSWritableFile {
+ public:
+  // Sets `failed`, if there is one, at the first failure.
+  WritableFile(std::unique_ptr<File> file, std::atomic<bool>* failed)
+      : file_(std::move(file)), failed_(failed) {}
+
+  using FSWritableFile::Append;
+  IOStatus Append(const Slice& data, const IOOptions&, IODebugContext*) override {
+    return noted(attempt([&] { file_.append(data.ToStringView()); }));
+  }
+  IOStatus Sync(const IOOptions&, IODebugContext*) override {
+    return noted(attempt([&] { file_.sync(); }));
+  }
+  IOStatus Flush(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
+  IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
+  std::uint64_t GetFileSize(const IOOptions&, IODebugContext*) override { return file_.size(); }
+
+ private:
+  IOStatus noted(IOStatus status) {
+    if (!status.ok() && failed_ != nullptr) *failed_ = true;
+    return status;
+  }
+
+  FileAppender file_;
+  std::atomic<bool>* failed_;
+};
+
+class Directory final : public rocksdb::FSDirectory {
+ public:
+  Directory(FileSystem& files, std::string path) : files_(files), path_(std::move(path)) {}
+
+  IOStatus Fsync(const IOOptions&, IODebugContext*) override {
+    return attempt([&] { files_.sync_directory(path_); });
+  }
+  IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
+
+ private:
+  FileSystem& files_;
+  std::string path_;
+};
+
+// What is not overridden, such as making a path absolute or taking RocksDB's lock, stores no data.
+class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
+ public:
+  explicit AdaptedFileSystem(spillway::FileSystem& files)
+      : FileSystemWrapper(rocksdb::FileSystem::Default()), files_(files) {}
+
+  const char* Name() const override { return "Spillway"; }
+
+  IOStatus NewSequentialFile(const std::string& path, const FileOptions&,
+                             std::unique_ptr<rocksdb::FSSequentialFile>* result,
+                             IODebugContext*) override {
+    return attempt(
+        [&] { *result = std::make_unique<SequentialFile>(files_.open(path, OpenMode::kRead)); });
+  }
+  IOStatus NewRandomAccessFile(const std::string& path, const FileOptions&,
+                               std::unique_ptr<rocksdb::FSRandomAccessFile>* result,
+                               IODebugContext*) override {
+    return attempt(
+        [&] { *result = std::make_unique<RandomAccessFile>(files_.open(path, OpenMode::kRead)); });
+  }
+  IOStatus NewWritableFile(const std::string& path, const FileOptions&,
+                           std::unique_ptr<rocksdb::FSWritableFile>* result,
+                           IODebugContext*) override {
+    return open_writable(path, OpenMode::kReplace, result);
+  }
+  IOStatus ReopenWritableFile(const std::string& path, const FileOptions&,
+                              std::unique_ptr<rocksdb::FSWritableFile>* result,
+                              IODebugContext*) override {
+    return open_writable(path, OpenMode::kUpdate, result);
+  }
+  IOStatus NewDirectory(const std::string& path, const IOOptions&,
+                        std::unique_ptr<rocksdb::FSDirectory>* result, IODebugContext*) override {
+    *result = std::make_unique<Directory>(files_, path);
+    return IOStatus::OK();
+  }
+
+  IOStatus FileExists(const std::string& path, const IOOptions&, IODebugContext*) override {
+    bool exists = false;
+    const IOStatus status = attempt([&] { exists = files_.exists(path); });
+    return exists || !status.ok() ? status : IOStatus::NotFound(path);
+  }
+  IOStatus GetFileSize(const std::string& path, const IOOptions&, std::uint64_t* bytes,
+                       IODebugContext*) override {
+    std::optional<std::uint64_t> size;
+    const IOStatus status = attempt([&] { size = files_.size(path); });
+    *bytes = size.value_or(0);
+    return size || !status.ok() ? status : IOStatus::PathNotFound(path);
+  }
+  IOStatus GetChildren(const std::string& path, const IOOptions&, std::vector<std::string>* names,
+                       IODebugContext*) override {
+    return attempt([&] { *names = files_.list(path); });
+  }
+  IOStatus CreateDirIfMissing(const std::string& path, const IOOptions&, IODebugContext*) override {
+    return attempt([&] { files_.create_directory(path); });
+  }
+  IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions&,
+                      IODebugContext*) override {
+    return attempt([&] { files_.rename(from, to); });
+  }
+  IOStatus LinkFile(const std::string& from, const std::string& to, const IOOptions&,
+                    IODebugContext*) override {
+    return attempt([&] { files_.link(from, to); });
+  }
+
+  // When the MANIFEST fails in an ingestion, RocksDB deletes the new files although the MANIFEST on
+  // disk may name them already, and the store would never open again.
+  IOStatus DeleteFile(const std::string& path, const IOOptions&, IODebugContext*) override {
+    if (manifest_failed_) return IOStatus::IOError("keeping " + path + " after a failed MANIFEST");
+    return attempt([&] { files_.remove(path); });
+  }
+
+ private:
+  IOStatus open_writable(const std::string& path, OpenMode mode,
+                         std::unique_ptr<rocksdb::FSWritableFile>* result) {
+    const bool manifest = path.compare(path.rfind('/') + 1, 9, "MANIFEST-") == 0;
+    return attempt([&] {
+      *result = std::make_unique<WritableFile>(files_.open(path, mode),
+                                               manifest ? &manifest_failed_ : nullptr);
+    });
+  }
+
+  spillway::FileSystem& files_;
+  std::atomic<bool> manifest_failed_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files) {
+  return std::make_shared<AdaptedFileSystem>(files);
+}
+
+}  // namespace spillway

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "spillway/value.h"
+#include "storage/file/file_system.h"
+#include "storage/store/store_state.h"
+
+namespace spillway {
+
+class Database;
+
+// Every key, as of the last checkpoint. A name has one head, in the family of its type.
+// CheckpointWriter changes it, and the cursors walk it. Any thread may call.
+// Failures throw StorageError.
+class Store {
+ public:
+  static constexpr std::string_view kName = "store";
+
+  struct Usage {
+    std::array<std::uint64_t, kTypeCount> type_bytes{};
+    std::uint64_t total_bytes = 0;
+    // Indexes and filters, which reads need in the block cache.
+    std::uint64_t metadata_bytes = 0;
+    // In the family that has the most. A read may have to ask each.
+    std::size_t sorted_runs = 0;
+  };
+
+  static bool exists(FileSystem& files, const std::string& data_directory);
+
+  // Creates it if it is missing.
+  Store(FileSystem& files, const std::string& data_directory, std::size_t cache_bytes);
+  ~Store();
+
+  // Nothing before the first checkpoint.
+  std::optional<StoreState> read_state() const;
+
+  // Calls `found` for those of `keys` that exist, asking the family of `expected` first. A key that
+  // a checkpoint changes meanwhile may be missed: callers know such keys from memory.
+  void read_heads(KeyspaceId keyspace, std::span<const PlacedName> keys, ValueType expected,
+                  absl::FunctionRef<void(std::size_t index, const Head& head)> found) const;
+
+  Usage usage() const;
+  std::size_t cached_bytes() const;
+  void resize_cache(std::size_t bytes);
+
+  // Compacts each family in which a good part is deleted keys, or keyspaces that `state` no longer
+  // has. Compaction by size alone would keep them for as long as little is written.
+  void reclaim(const StoreState& state);
+  // Makes `reclaim` give up, now and for good.
+  void stop_reclaiming();
+
+  Database& database() const { return *database_; }
+
+ private:
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,49 @@
+#include "storage/store/store_state.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+namespace spillway {
+
+std::string StoreState::format() const {
+  std::string text =
+      fmt::format("format {}\nlineage {}\nposition-seed {}\nlog {} {} {}\nnext-keyspace {}\n",
+                  kFormatVersion, lineage, position_seed, log_position.file, log_position.offset,
+                  log_position.commit, next_keyspace);
+  for (const StoredDatabase& database : databases) {
+    text += fmt::format("database {} {} {} {}\n", database.index, database.keyspace,
+                        database.counts.keys, database.counts.expiring);
+  }
+  return text;
+}
+
+StoreState StoreState::parse(std::string_view text, std::string_view path) {
+  StoreState state;
+  std::istringstream input{std::string(text)};
+  for (std::string field; input >> field;) {
+    if (field == "format") {
+      std::uint64_t version = 0;
+      input >> version;
+      check_format_version(version, path);
+    } else if (field == "lineage") {
+      input >> state.lineage;
+    } else if (field == "position-seed") {
+      input >> state.position_seed;
+    } else if (field == "log") {
+      input >> state.log_position.file >> state.log_position.offset >> state.log_position.commit;
+    } else if (field == "next-keyspace") {
+      input >> state.next_keyspace;
+    } else if (field == "database") {
+      StoredDatabase& database = state.databases.emplace_back();
+      input >> database.index >> database.keyspace >> database.counts.keys >>
+          database.counts.expiring;
+    } else {
+      input.setstate(std::ios::failbit);
+    }
+    if (input.fail()) throw StorageError(fmt::format("the state of {} is malformed", path));
+  }
+  return state;
+}
+
+}  // namespace spillway
