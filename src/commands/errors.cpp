@@ -6,9 +6,10 @@
 
 namespace spillway::errors {
 
+std::string_view up_to_zero_byte(std::string_view word) { return word.substr(0, word.find('\0')); }
+
 std::string_view excerpt(std::string_view word, std::size_t bytes_max) {
-  word = word.substr(0, bytes_max);
-  return word.substr(0, word.find('\0'));
+  return up_to_zero_byte(word.substr(0, bytes_max));
 }
 
 std::string wrong_arity(std::string_view command) {

@@ -18,7 +18,8 @@ constexpr const char* kIncrementNotFinite = "ERR increment would produce NaN or 
 
 constexpr std::size_t kExcerptBytesMax = 128;
 
-// As much of a user's word as an error repeats. Like Redis's, it stops at a zero byte.
+// As much of a user's word as Redis repeats in an error. Some errors bound its size as well.
+std::string_view up_to_zero_byte(std::string_view word);
 std::string_view excerpt(std::string_view word, std::size_t bytes_max = kExcerptBytesMax);
 
 std::string wrong_arity(std::string_view command);

@@ -41,7 +41,8 @@ Conditions parse_conditions(const Arguments& args) {
         option.flag("gt", given.later) || option.flag("lt", given.sooner)) {
       return true;
     }
-    throw CommandError(fmt::format("ERR Unsupported option {}", errors::excerpt(option.peek())));
+    throw CommandError(
+        fmt::format("ERR Unsupported option {}", errors::up_to_zero_byte(option.peek())));
   });
   if (given.unset && (given.set || given.later || given.sooner)) {
     throw CommandError("ERR NX and XX, GT or LT options at the same time are not compatible");

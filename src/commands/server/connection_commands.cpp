@@ -69,8 +69,8 @@ void hello(CommandContext& ctx) {
     } else if (option.text("setname", name)) {
       check_client_name(*name);
     } else {
-      throw CommandError(
-          fmt::format("ERR Syntax error in HELLO option '{}'", errors::excerpt(option.peek())));
+      throw CommandError(fmt::format("ERR Syntax error in HELLO option '{}'",
+                                     errors::up_to_zero_byte(option.peek())));
     }
     return true;
   });

@@ -1,0 +1,19 @@
+spillway_add_tests(commands_tests
+  SOURCES
+    admin_commands_test.cpp
+    assignment_commands_test.cpp
+    command_table_test.cpp
+    connection_commands_test.cpp
+    counter_commands_test.cpp
+    database_commands_test.cpp
+    expiry_commands_test.cpp
+    introspection_commands_test.cpp
+    key_commands_test.cpp
+    lcs_commands_test.cpp
+    numbers_test.cpp
+    object_commands_test.cpp
+    option_parser_test.cpp
+    scan_commands_test.cpp
+    string_commands_test.cpp
+    subsequence_test.cpp
+  LIBRARIES spillway_test_support)
