@@ -135,7 +135,10 @@ struct CommandSpec {
   // Calls `visit(index)` for each argument that names a key. The arity has been checked.
   template <typename Visit>
   void for_each_key(const Arguments& args, Visit visit) const {
-    for (const KeySpec& spec : key_specs()) spec.for_each(args, visit);
+    for (const KeySpec& spec : keys) {
+      if (spec.first == 0) return;
+      spec.for_each(args, visit);
+    }
   }
 };
 

@@ -60,10 +60,8 @@ struct Table {
   NameIndex<Command> index;
 };
 
-const Table& table() {
-  static const Table instance;
-  return instance;
-}
+// Built before `main`, to spare every request a check. The rows are constants, and so are ready.
+const Table kTable;
 
 std::string unknown_command(const Arguments& args) {
   std::string message = fmt::format("ERR unknown command '{}'", errors::excerpt(args.bytes(0)));
@@ -78,24 +76,24 @@ std::string unknown_command(const Arguments& args) {
 
 }  // namespace
 
-std::span<const CommandSpec* const> all_commands() { return table().rows; }
+std::span<const CommandSpec* const> all_commands() { return kTable.rows; }
 
-std::span<const Command> top_level_commands() { return table().commands; }
+std::span<const Command> top_level_commands() { return kTable.commands; }
 
 const Command* command_named(std::string_view name) {
   const std::size_t bar = name.find('|');
-  const Command* const command = table().index.find(name.substr(0, bar));
+  const Command* const command = kTable.index.find(name.substr(0, bar));
   if (command == nullptr || bar == std::string_view::npos) return command;
   return command->subcommand_index.find(name.substr(bar + 1));
 }
 
 const Command* identify_command(const Arguments& args) {
-  const Command* const command = table().index.find(args.bytes(0));
+  const Command* const command = kTable.index.find(args.bytes(0));
   if (command == nullptr || command->subcommands.empty() || args.size() == 1) return command;
   return command->subcommand_index.find(args.bytes(1));
 }
 
-const CommandSpec* find_command(const Arguments& args) {
+[[gnu::flatten]] const CommandSpec* find_command(const Arguments& args) {
   const Command* const command = identify_command(args);
   return command != nullptr && command->spec->accepts(args.size()) ? command->spec : nullptr;
 }
@@ -104,7 +102,7 @@ std::string explain_refusal(const Arguments& args) {
   if (const Command* command = identify_command(args)) {
     return errors::wrong_arity(command->spec->name);
   }
-  if (table().index.find(args.bytes(0)) == nullptr) return unknown_command(args);
+  if (kTable.index.find(args.bytes(0)) == nullptr) return unknown_command(args);
   return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", errors::excerpt(args.bytes(1)),
                      absl::AsciiStrToUpper(std::string(args.bytes(0))));
 }

@@ -9,6 +9,7 @@
 #include "commands/command_spec.h"
 #include "commands/name_index.h"
 
+// None of this may be called while static objects are being initialised.
 namespace spillway {
 
 // A row in its place in the table.
