@@ -1,19 +1,11 @@
 #include "bench/run.h"
 
 #include <gmock/gmock.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <asio/io_context.hpp>
-#include <asio/ip/tcp.hpp>
-#include <chrono>
-#include <csignal>
 #include <string>
-#include <system_error>
-#include <thread>
 
 #include "bench/reply_checker.h"
+#include "support/server_process.h"
 
 namespace spillway::bench {
 namespace {
@@ -21,46 +13,16 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::uint16_t free_port() {
-  asio::io_context context;
-  return asio::ip::tcp::acceptor(context, {asio::ip::address_v4::loopback(), 0})
-      .local_endpoint()
-      .port();
-}
-
 class RunTest : public testing::Test {
  protected:
-  void SetUp() override {
-    const std::string port = std::to_string(options_.port);
-    const char* const words[] = {"redis-server", "--bind", "127.0.0.1", "--port",    port.c_str(),
-                                 "--save",       "",       "--logfile", "/dev/null", nullptr};
-    ASSERT_EQ(posix_spawnp(&redis_, words[0], nullptr, nullptr, const_cast<char**>(words), environ),
-              0)
-        << "redis-server is not installed";
-    for (int attempt = 0; attempt < 1000; ++attempt) {
-      try {
-        run({.port = options_.port, .connections = 1, .requests = 1, .commands = {"ping"}});
-        return;
-      } catch (const std::system_error&) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-      }
-    }
-    FAIL() << "redis-server did not start";
-  }
-
-  ~RunTest() override {
-    if (redis_ == 0) return;
-    kill(redis_, SIGKILL);
-    waitpid(redis_, nullptr, 0);
-  }
-
   Result run_commands(const std::vector<std::string>& commands) {
     options_.commands = commands;
     return run(options_);
   }
 
-  pid_t redis_ = 0;
-  Options options_{.port = free_port(),
+  TempDirectory directory_;
+  ServerProcess redis_{redis_command(directory_.path())};
+  Options options_{.port = redis_.port(),
                    .connections = 5,
                    .threads = 2,
                    .pipeline = 7,
