@@ -23,6 +23,7 @@ void TestClient::resume() {
   do {
     if (state_ == Served::kNeedsInput) input.append(std::exchange(unsent_, {}));
     state_ = engine_.serve(*this);
+    if (on_served) on_served();
   } while (state_ == Served::kNeedsInput && !unsent_.empty());
   send_replies();
 }
@@ -75,9 +76,11 @@ std::shared_ptr<TestClient> EngineHarness::connect() {
 }
 
 void EngineHarness::run_until(const std::function<bool()>& done) {
-  const Instant deadline = clock.instant() + 60s;
+  const Instant deadline = std::chrono::steady_clock::now() + 60s;
   while (!done()) {
-    if (clock.instant() > deadline) throw std::runtime_error("the engine never got there");
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw std::runtime_error("the engine never got there");
+    }
     if (engine_->take_turn() || done()) continue;
     std::unique_lock lock(mutex_);
     woken_.wait_for(lock, 2ms, [this] { return std::exchange(turn_requested_, false); });

@@ -27,8 +27,16 @@ class TestClock final : public Clock {
   UnixMillis now() const override { return from_unix_ms(unix_ms_); }
   void advance(std::chrono::milliseconds time) { unix_ms_ += time.count(); }
 
+  Instant instant() const override {
+    const Instant stepped = stepped_;
+    return stepped == Instant() ? Clock::instant() : stepped;
+  }
+  // From the first call on, background work is paced by these steps alone.
+  void step(std::chrono::milliseconds time) { stepped_ = instant() + time; }
+
  private:
   std::atomic<std::int64_t> unix_ms_ = kStartUnixMs;
+  std::atomic<Instant> stepped_ = Instant();
 };
 
 // A connection without a socket. It must be dropped before its engine stops.
@@ -47,6 +55,8 @@ class TestClient final : public Client {
   std::deque<Reply> received;
   // While false, replies pile up as they do for a client that does not read.
   bool reading = true;
+  // Called each time the engine has served it, before any other client's request runs.
+  std::function<void()> on_served;
 
  private:
   Engine& engine_;
