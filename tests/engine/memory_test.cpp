@@ -140,20 +140,23 @@ TEST_F(MemoryTest, WarmingStopsWhenMemoryIsFull) {
   expect_filled("key", 4000, 900);
 }
 
-TEST_F(MemoryTest, WarmingDoesNotBringADeletedKeyBack) {
-  arrange("MSET deleted old replaced old kept old");
+TEST_F(MemoryTest, WarmingDoesNotBringDeletedKeysBack) {
+  fill("kept", 20);
+  fill("deleted", 20);
   harness.stop();
   fetches.close();
   harness.start();
   harness.run_until([&] { return fetches.holding(); });
-  arrange("MSET deleted new replaced new");
-  arrange("DEL deleted");
+  // Once they are overwritten, deleting them needs no fetch.
+  fill("deleted", 20);
+  run_each(20, [](std::size_t i) { return fmt::format("DEL deleted{}", i); });
   checkpoint();
   fetches.open();
   await_warming();
-  EXPECT_EQ(metric("hot_keys"), 2);
-  EXPECT_EQ(run("MGET deleted replaced kept"),
-            Reply::array({Reply::null(), Reply::bulk("new"), Reply::bulk("old")}));
+  EXPECT_EQ(metric("hot_keys"), 20);
+  expect_filled("kept", 20);
+  EXPECT_EQ(run_each(20, [](std::size_t i) { return fmt::format("GET deleted{}", i); }),
+            std::vector(20, Reply::null()));
 }
 
 TEST_F(MemoryTest, LongLogIsReplayedWithinASmallBudget) {

@@ -105,7 +105,7 @@ std::int64_t EngineHarness::metric(std::string_view name) {
   return std::stoll(await_reply(*asker).field(name));
 }
 
-std::vector<std::string> EngineHarness::logged_commands() {
+std::vector<std::string> EngineHarness::logged_commands() const {
   std::vector<std::string> commands;
   const AofDirectory aof(posix_file_system(), directory.path());
   const Manifest manifest = aof.manifest().value();

@@ -91,7 +91,7 @@ class EngineHarness {
   std::int64_t metric(std::string_view name);
 
   // Each command in the incr files, as its words with blanks between them.
-  std::vector<std::string> logged_commands();
+  std::vector<std::string> logged_commands() const;
 
   TempDirectory directory;
   WatchedFileSystem files;
