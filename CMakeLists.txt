@@ -25,6 +25,22 @@ pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+# Parsing the standard library would otherwise be half of the build.
+function(spillway_precompiled_headers name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <array> <charconv> <chrono> <deque> <filesystem> <fstream> <functional> <future>
+    <map> <memory> <optional> <queue> <random> <set> <span> <sstream> <string> <variant> <vector>
+    ${ARGN})
+endfunction()
+spillway_precompiled_headers(spillway_headers)
+
+function(spillway_add_library name)
+  add_library(${name} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM spillway_headers)
+endfunction()
+
 add_subdirectory(src/common)
 add_subdirectory(storage)
 add_subdirectory(src/config)

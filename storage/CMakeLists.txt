@@ -1,4 +1,4 @@
-add_library(spillway_storage
+spillway_add_library(spillway_storage
   aof/annotations.cpp
   aof/aof_directory.cpp
   aof/incr_reader.cpp

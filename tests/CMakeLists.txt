@@ -1,5 +1,10 @@
 find_package(GTest CONFIG REQUIRED)
 
+# A test's own code should be quick to compile more than to run.
+add_compile_options(-Og)
+spillway_precompiled_headers(spillway_test_headers <gmock/gmock.h> <gtest/gtest.h>)
+target_link_libraries(spillway_test_headers PRIVATE GTest::gmock)
+
 # spillway_add_tests(NAME SOURCES file... LIBRARIES target...) builds one folder's tests as the
 # program NAME. It is a single ctest entry, because a process for each test would be slow.
 function(spillway_add_tests name)
@@ -8,6 +13,7 @@ function(spillway_add_tests name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  target_precompile_headers(${name} REUSE_FROM spillway_test_headers)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()

@@ -36,11 +36,12 @@ for file in "${files[@]}"; do
 done
 
 # tidy -- FILE...
-# Headers are checked through the sources that include them. Warnings are left to g++.
+# Headers are checked through the sources that include them. Warnings are left to g++, and so
+# are its precompiled headers, which clang cannot read.
 tidy() {
-  SPILLWAY_BUILD_DIR=$build tools/build.sh build.ninja &&
+  cmake -S . -B "$build/lint" -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null &&
     printf '%s\0' "${@:2}" | xargs --null --max-args=1 --max-procs=2 \
-      clang-tidy -p "$build" --quiet --extra-arg=-w
+      clang-tidy -p "$build/lint" --quiet --extra-arg=-w
 }
 
 failed=()

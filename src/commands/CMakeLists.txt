@@ -1,4 +1,4 @@
-add_library(spillway_commands
+spillway_add_library(spillway_commands
   command_spec.cpp
   command_table.cpp
   config_commands.cpp

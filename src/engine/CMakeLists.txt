@@ -1,4 +1,4 @@
-add_library(spillway_engine
+spillway_add_library(spillway_engine
   base_rewriter.cpp
   checkpointer.cpp
   committer.cpp

@@ -1,4 +1,4 @@
-add_library(spillway_server connection.cpp listener.cpp server.cpp)
+spillway_add_library(spillway_server connection.cpp listener.cpp server.cpp)
 target_link_libraries(spillway_server PUBLIC spillway_engine PRIVATE spdlog::spdlog)
 
 add_executable(spillway-server main.cpp)
