@@ -9,7 +9,7 @@
 namespace spillway {
 
 // XXH3, whose values are fixed for good, so they may be stored.
-inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
+[[gnu::flatten]] inline std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 

@@ -8,6 +8,8 @@
 
 namespace spillway {
 
+class Unit;
+
 // What commands may ask of the server around them. A refusal is thrown as a CommandError.
 class ServerControl {
  public:
@@ -17,7 +19,7 @@ class ServerControl {
   virtual void reconfigure(const Settings& settings) = 0;
   virtual void reset_statistics() = 0;
   // INFO's text for the sections named, in lower case. None means the default ones.
-  virtual std::string info(const std::vector<std::string>& sections) = 0;
+  virtual std::string info(const std::vector<std::string>& sections, Unit& unit) = 0;
 
   // Starts to write a new base file in the background.
   virtual void rewrite_base() = 0;

@@ -37,13 +37,17 @@ double Checkpointer::load() const {
 }
 
 void Checkpointer::advance(Instant now) {
+  if (running() && job_->ended) await_attempt();
+  if (running() && !outcome_.valid() && now >= retry_at_) launch();
+  if (!running() && !parts_.databases.releasing() && due(now)) start();
+}
+
+void Checkpointer::await_attempt() {
   try {
-    if (running() && outcome_.valid() && job_->ended) land();
+    if (outcome_.valid()) finish();
   } catch (const StorageError& error) {
     spdlog::error("A checkpoint failed, and will be tried again: {}", error.what());
   }
-  if (running() && !outcome_.valid() && now >= retry_at_) launch();
-  if (!running() && !parts_.databases.releasing() && due(now)) start();
 }
 
 void Checkpointer::finish() {

@@ -50,6 +50,8 @@ class Checkpointer {
   void request() { requested_ = true; }
   // Lands the one under way if it is written, and starts another if one is due.
   void advance(Instant now);
+  // Blocks until the attempt under way, if there is one, has landed or failed.
+  void await_attempt();
   // These block, and throw StorageError. The first waits for the one under way.
   void finish();
   void checkpoint_everything();

@@ -12,9 +12,10 @@ Committer::Committer(LogWriter& log, Ledger& ledger, LogTail tail)
 void Committer::advance(bool more_to_come) {
   // Enough to be worth a sync of its own, which then overlaps the requests that follow.
   constexpr std::size_t kEarlyCommitBytes = 64 * kKiB;
+  if (more_to_come && builder_.size() < kEarlyCommitBytes) return;
+  // The next commit goes first, so that it is synced while the replies are sent.
   const CommitNumber released = log_.released();
-  const bool writer_free = released + 1 == ledger_.open_commit;
-  if (writer_free && (!more_to_come || builder_.size() >= kEarlyCommitBytes)) submit();
+  if (released + 1 == ledger_.open_commit) submit();
   if (released == std::exchange(released_, released)) return;
 
   std::erase_if(waiting_, [&](const std::shared_ptr<Client>& client) {

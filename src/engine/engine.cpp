@@ -28,8 +28,8 @@ class Engine::Control final : public ServerControl {
     parts_->databases.ledger().statistics = {};
   }
 
-  std::string info(const std::vector<std::string>& sections) override {
-    return report_info(*parts_, sections);
+  std::string info(const std::vector<std::string>& sections, Unit& unit) override {
+    return report_info(*parts_, sections, unit);
   }
 
   void rewrite_base() override {
@@ -42,7 +42,7 @@ class Engine::Control final : public ServerControl {
 
   void spill_everything() override {
     parts_->checkpointer.checkpoint_everything();
-    parts_->warmer.stop();
+    parts_->warmer.stop_filling();
     parts_->databases.spill_everything();
   }
 
@@ -57,7 +57,7 @@ Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, std::fu
     : control_(std::make_unique<Control>(parts_)),
       parts_(std::make_unique<Components>(std::move(settings), files, clock, std::move(wake),
                                           *control_)) {
-  parts_->databases.await_landing = [this] { parts_->checkpointer.finish(); };
+  parts_->databases.await_checkpoint = [this] { parts_->checkpointer.await_attempt(); };
   parts_->keeper.note_checkpoint(parts_->directory.opening_state());
   parts_->warmer.start();
   take_turn();

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t kJobKeysMax = 8192;
 constexpr std::size_t kJobBytesMax = kMiB;
+// How many reads one thread has under way.
+constexpr std::size_t kChunkKeysMax = 16;
 
 ValueType type_expected_by(const CommandSpec& spec) {
   constexpr std::array<std::pair<Acl, ValueType>, 6> kTypes = {
@@ -33,12 +35,7 @@ ValueType type_expected_by(const CommandSpec& spec) {
 
 struct Fetcher::Job {
   struct Item {
-    KeyspaceId keyspace = 0;
-    Position position = 0;
-    std::string name;
-    ValueType expected = ValueType::kString;
     std::uint32_t request = 0;
-
     bool read = false;
     std::optional<Head> head;
     std::string value;
@@ -47,26 +44,30 @@ struct Fetcher::Job {
   // Any number of threads may share the work.
   void read_items(const Store& store) {
     while (bytes < kJobBytesMax) {
-      const std::size_t index = next_item++;
-      if (index >= items.size()) return;
-      Item& item = items[index];
-      const PlacedName key{item.position, item.name};
+      const std::size_t first = next_item.fetch_add(chunk_keys);
+      if (first >= items.size()) return;
+      const std::size_t count = std::min(chunk_keys, items.size() - first);
       try {
-        store.read_heads(item.keyspace, {&key, 1}, item.expected,
-                         [&](std::size_t, const Head& head) {
+        store.read_heads(std::span(queries).subspan(first, count),
+                         [&](std::size_t at, const Head& head) {
+                           Item& item = items[first + at];
                            item.value = head.bytes;
                            item.head = head;
                            item.head->bytes = item.value;
+                           bytes += item.value.size();
                          });
       } catch (const StorageError&) {
         // The command meets the same error when it reads the key itself, and replies with it.
         continue;
       }
-      item.read = true;
-      bytes += item.value.size();
+      for (Item& item : std::span(items).subspan(first, count)) item.read = true;
     }
   }
 
+  // The queries view `names`, since a client's input may be gone before the job is.
+  std::string names;
+  std::vector<HeadQuery> queries;
+  std::size_t chunk_keys = 1;
   ReadTicket ticket;
   std::size_t first_request = 0;
   std::size_t end_request = 0;
@@ -103,11 +104,11 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
     }
     request.spec->for_each_key(args, [&](std::size_t index) {
       if (wanted_.size() == kJobKeysMax) return;
-      wanted_.push_back({HashedName(args.bytes(index)), keyspace, end});
-      keyspace->resident().table().prefetch_slot(wanted_.back().name.hash);
+      const HashedName name(args.bytes(index));
+      wanted_.push_back({name, keyspace, end, keyspace->resident().table().home_slot(name.hash)});
     });
   }
-  for (const Wanted& key : wanted_) key.keyspace->resident().table().prefetch_entry(key.name.hash);
+  prefetch_entries();
 
   Plan plan{.end = end, .job = any_cold ? collect_cold(batch, blind_writes_too) : nullptr};
   if (plan.job) {
@@ -140,22 +141,42 @@ std::size_t Fetcher::run(const Plan& plan) {
   return install(*plan.job);
 }
 
+// Cache misses overlap best in loops that do nothing else.
+void Fetcher::prefetch_entries() {
+  for (const Wanted& key : wanted_) touch(key.address);
+  for (Wanted& key : wanted_) {
+    key.address = key.keyspace->resident().table().likely_entry(key.name.hash);
+  }
+  for (const Wanted& key : wanted_) {
+    if (key.address != nullptr) touch_two_lines(key.address);
+  }
+}
+
 std::shared_ptr<Fetcher::Job> Fetcher::collect_cold(const RequestBatch& batch,
                                                     bool blind_writes_too) {
-  std::shared_ptr<Job> job;
   for (const Wanted& key : wanted_) {
-    const Request& request = batch[key.request];
-    if (request.preparation == Preparation::kNothing && !blind_writes_too) continue;
-    if (!key.keyspace->is_cold(key.name)) continue;
-    if (!job) {
-      job = std::make_shared<Job>();
-      job->ticket = databases_.ticket_for_cold_names();
-    }
-    job->items.push_back({.keyspace = key.keyspace->id(),
-                          .position = position_of(key.name.bytes, key.keyspace->position_seed()),
-                          .name = std::string(key.name.bytes),
-                          .expected = type_expected_by(*request.spec),
-                          .request = key.request});
+    if (const void* block = key.keyspace->filter_block(key.name); block && !key.address)
+      touch(block);
+  }
+  std::erase_if(wanted_, [&](const Wanted& key) {
+    const bool blind = batch[key.request].preparation == Preparation::kNothing;
+    return (blind && !blind_writes_too) || !key.keyspace->is_cold(key.name);
+  });
+  if (wanted_.empty()) return nullptr;
+
+  auto job = std::make_shared<Job>();
+  job->ticket = databases_.ticket_for_cold_names();
+  job->chunk_keys =
+      std::clamp<std::size_t>(kJobBytesMax / 4 / (typical_bytes_ + 1), 1, kChunkKeysMax);
+  for (const Wanted& key : wanted_) job->names += key.name.bytes;
+  job->queries.reserve(wanted_.size());
+  job->items.reserve(wanted_.size());
+  std::string_view names = job->names;
+  for (const Wanted& key : wanted_) {
+    job->queries.push_back(key.keyspace->query(names.substr(0, key.name.bytes.size()),
+                                               type_expected_by(*batch[key.request].spec)));
+    job->items.push_back({.request = key.request});
+    names.remove_prefix(key.name.bytes.size());
   }
   return job;
 }
@@ -163,19 +184,22 @@ std::shared_ptr<Fetcher::Job> Fetcher::collect_cold(const RequestBatch& batch,
 // A job is spread over threads only as far as other jobs leave them idle.
 std::size_t Fetcher::lanes_for(const Job& job) const {
   return std::clamp<std::size_t>(readers_.size() / std::max<std::size_t>(jobs_under_way_, 1), 1,
-                                 job.items.size());
+                                 (job.items.size() + job.chunk_keys - 1) / job.chunk_keys);
 }
 
 std::size_t Fetcher::install(const Job& job) {
   std::size_t ready_end = job.end_request;
   const bool holds = databases_.holds(job.ticket);
-  for (const Job::Item& item : job.items) {
+  typical_bytes_ -= typical_bytes_ / 4;
+  for (std::size_t at = 0; at < job.items.size(); ++at) {
+    const Job::Item& item = job.items[at];
     if (!item.read || !holds) {
       ready_end = std::min<std::size_t>(ready_end, item.request);
       continue;
     }
-    const std::optional<std::uint32_t> database = databases_.index_of(item.keyspace);
-    const HashedName name(item.name);
+    typical_bytes_ = std::max(typical_bytes_, item.value.size());
+    const std::optional<std::uint32_t> database = databases_.index_of(job.queries[at].keyspace);
+    const HashedName name(job.queries[at].key.name);
     if (!database || !databases_.at(*database).is_cold(name)) continue;
     databases_.at(*database).admit(name, item.head ? &*item.head : nullptr);
     ++databases_.ledger().statistics.fetched_keys;

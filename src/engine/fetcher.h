@@ -45,8 +45,11 @@ class Fetcher {
     HashedName name;
     Keyspace* keyspace;
     std::uint32_t request;
+    // What to prefetch next.
+    const void* address;
   };
 
+  void prefetch_entries();
   std::shared_ptr<Job> collect_cold(const RequestBatch& batch, bool blind_writes_too);
   std::size_t lanes_for(const Job& job) const;
   std::size_t install(const Job& job);
@@ -58,6 +61,8 @@ class Fetcher {
   const CommandSpec* select_;
   std::vector<Wanted> wanted_;
   std::size_t jobs_under_way_ = 0;
+  // The recent peak of a value's size. Large values are read few at a time, to keep to the cap.
+  std::size_t typical_bytes_ = kMiB;
 };
 
 }  // namespace spillway

@@ -188,15 +188,14 @@ constexpr std::array<Section, 10> kSections = {{{"Server", server},
 
 }  // namespace
 
-std::string report_info(Components& parts, const std::vector<std::string>& sections) {
+std::string report_info(Components& parts, const std::vector<std::string>& sections, Unit& unit) {
   const auto named = [&](std::string_view name) {
     return std::ranges::find(sections, name) != sections.end();
   };
   const bool all = sections.empty() || named("default") || named("all") || named("everything");
   // The hot and cold keys add up to the keyspace's counts only once blind writes are settled.
   if (all || named("keyspace")) {
-    Unit unit(parts.databases, &parts.committer.builder(), parts.clock.now());
-    for (const std::uint32_t index : parts.databases.in_use()) unit.count_keys(index);
+    for (std::uint32_t index = 0; index < parts.databases.size(); ++index) unit.count_keys(index);
   }
   Report report(parts);
   for (const Section& section : kSections) {

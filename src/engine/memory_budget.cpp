@@ -49,12 +49,15 @@ std::size_t resolve_maxmemory(std::uint64_t setting) {
 }
 
 MemoryBudget::MemoryBudget(Databases& databases, Store& store, std::uint64_t maxmemory_setting)
-    : databases_(databases), store_(store), total_bytes_(resolve_maxmemory(maxmemory_setting)) {
+    : databases_(databases), store_(store) {
+  set_maxmemory(maxmemory_setting);
   fit_cache(store.usage());
 }
 
 void MemoryBudget::set_maxmemory(std::uint64_t setting) {
   total_bytes_ = resolve_maxmemory(setting);
+  databases_.ledger().cold_names.limit_bytes(total_bytes_ / 16);
+  allocator::allow_huge_pages(total_bytes_ >= 200 * kMiB);
   apply();
 }
 
@@ -68,8 +71,10 @@ void MemoryBudget::measure(Instant now) {
   // share shrinks only slowly.
   constexpr std::chrono::duration<double> kPeakLifetime = std::chrono::seconds(10);
   const allocator::Statistics memory = allocator::statistics();
-  const std::size_t other = minus(memory.allocated_bytes + memory.metadata_bytes,
-                                  databases_.ledger().resident_bytes + store_.cached_bytes());
+  const Ledger& ledger = databases_.ledger();
+  const std::size_t other =
+      minus(memory.allocated_bytes + memory.metadata_bytes,
+            ledger.resident_bytes + ledger.cold_names.bytes() + store_.cached_bytes());
   const double kept = std::max(0.0, 1 - (now - std::exchange(measured_at_, now)) / kPeakLifetime);
   other_bytes_ =
       std::max(other, static_cast<std::size_t>(static_cast<double>(other_bytes_) * kept));
@@ -101,9 +106,10 @@ void MemoryBudget::apply() {
   const std::size_t cache_bytes =
       std::max(kCacheBytesMin, std::min(wanted_cache_bytes_, total_bytes_ / 3));
   if (std::exchange(cache_bytes_, cache_bytes) != cache_bytes) store_.resize_cache(cache_bytes);
+  const std::size_t filter_bytes = databases_.ledger().cold_names.reserved_bytes();
   databases_.set_resident_limit(
-      std::max({minus(total_bytes_, kProgramBytes + cache_bytes_ + other_bytes_), total_bytes_ / 8,
-                kResidentBytesMin}));
+      std::max({minus(total_bytes_, kProgramBytes + cache_bytes_ + filter_bytes + other_bytes_),
+                total_bytes_ / 8, kResidentBytesMin}));
 }
 
 }  // namespace spillway

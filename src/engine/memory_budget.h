@@ -42,7 +42,7 @@ class MemoryBudget {
   std::size_t total_bytes_ = 0;
   std::size_t wanted_cache_bytes_ = 0;
   std::size_t cache_bytes_ = 0;
-  // The recent peak of all that is neither the hot set nor the block cache.
+  // The recent peak of all that is not the hot set, the filter of cold names or the block cache.
   std::size_t other_bytes_ = 0;
   Instant measured_at_;
   bool defragmenting_ = false;

@@ -23,7 +23,10 @@ bool is_http(const Arguments& args) { return args.is(0, "post") || args.is(0, "h
 }  // namespace
 
 Served Scheduler::serve(Client& client) {
+  // The replies to requests that ran together leave together, in one packet.
+  const std::uint64_t start = client.replies.end();
   const Served served = run_requests(client);
+  parts_.committer.hold(client, start, std::exchange(depends_on_, 0));
   if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
   parts_.committer.advance(/*more_to_come=*/true);
   if (parts_.databases.excess_bytes() > 0) parts_.databases.spill(kExcessBytesMax / 8);
@@ -166,7 +169,7 @@ void Scheduler::execute(Client& client, const Request& request, UnixMillis now) 
   }
   ++parts_.statistics.commands;
   parts_.committer.builder().end_unit();
-  parts_.committer.hold(client, start, unit.depends_on());
+  depends_on_ = std::max(depends_on_, unit.depends_on());
 }
 
 void Scheduler::refuse(Client& client, std::string_view error) const {

@@ -65,6 +65,8 @@ class Scheduler {
   Clients awaiting_gate_;
   Clients awaiting_counts_;
   Clients awaiting_turn_;
+  // The newest commit that the replies to the client being served depend on.
+  CommitNumber depends_on_ = 0;
   bool stopped_ = false;
 };
 

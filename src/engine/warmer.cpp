@@ -35,7 +35,7 @@ struct Warmer::Reading {
       finished = !cursor->valid();
     } catch (const StorageError& error) {
       spdlog::error("Warming memory failed: {}", error.what());
-      finished = true;
+      finished = failed = true;
     }
   }
 
@@ -48,6 +48,7 @@ struct Warmer::Reading {
   // Each item's name and then its value.
   ByteBuffer bytes;
   bool finished = false;
+  bool failed = false;
 };
 
 Warmer::Warmer(Databases& databases, const Store& store, WorkerPool& readers, Mailbox& mailbox)
@@ -71,16 +72,27 @@ void Warmer::start() {
 }
 
 void Warmer::run() {
-  while (prepare_batch()) {
+  while (prepare_batch() && filling_) {
     reading_->read_batch(store_);
     install_batch();
   }
 }
 
+bool Warmer::worth_noting_names() const {
+  // Beyond this, reading the whole store would burden the disk for too long.
+  constexpr std::uint64_t kStoreToMemoryMax = 32;
+  return databases_.ledger().cold_names.can_hold(databases_.cold().keys) &&
+         store_.usage().total_bytes / kStoreToMemoryMax <= databases_.resident_limit();
+}
+
 bool Warmer::prepare_batch() {
   const Ledger& ledger = databases_.ledger();
   const std::size_t limit = databases_.resident_limit();
-  if (ledger.statistics.spilled_keys > 0 || ledger.resident_bytes > limit - limit / 8) stop();
+  const bool full = ledger.statistics.spilled_keys > 0 || ledger.resident_bytes > limit - limit / 8;
+  if (filling_ && full) {
+    filling_ = false;
+    if (!worth_noting_names()) remaining_.clear();
+  }
   while (active()) {
     const std::optional<std::uint32_t> index = databases_.index_of(remaining_.back());
     const bool finished = reading_ && reading_->finished;
@@ -100,7 +112,7 @@ bool Warmer::prepare_batch() {
 
 void Warmer::install_batch() {
   const std::optional<std::uint32_t> index = databases_.index_of(reading_->keyspace);
-  if (!active() || !index) return;
+  if (!index || reading_->failed) return;
   if (!databases_.holds(reading_->ticket)) {
     reading_->cursor.reset();
     reading_->finished = false;
@@ -113,14 +125,23 @@ void Warmer::install_batch() {
   const char* next = reading_->bytes.data();
   for (Reading::Item& item : reading_->items) {
     names.emplace_back(std::string_view(next, item.name_size));
-    keyspace.resident().table().prefetch_slot(names.back().hash);
     item.head.bytes = {next + item.name_size, item.value_size};
     next += item.name_size + item.value_size;
   }
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (keyspace.is_cold(names[i])) keyspace.admit(names[i], &reading_->items[i].head);
+  for (const HashedName& name : names) {
+    touch(keyspace.resident().table().home_slot(name.hash));
+    if (const void* block = keyspace.filter_block(name)) touch(block);
   }
-  if (!reading_->finished) reading_->resume_at = reading_->cursor->key().position;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!keyspace.is_cold(names[i])) continue;
+    if (filling_) {
+      keyspace.admit(names[i], &reading_->items[i].head);
+    } else {
+      keyspace.note_stored_name(names[i]);
+    }
+  }
+  if (reading_->finished) return keyspace.note_all_names_noted();
+  reading_->resume_at = reading_->cursor->key().position;
 }
 
 }  // namespace spillway

@@ -11,21 +11,23 @@
 namespace spillway {
 
 // Fills free memory from the store after a restart, reading it in order. Once a keyspace is wholly
-// in memory, its misses and new keys need no read. For the executor alone.
+// in memory, its misses and new keys need no read. If memory fills first, it reads on to tell the
+// filter of cold names about the rest, to the same end. For the executor alone.
 class Warmer {
  public:
   Warmer(Databases& databases, const Store& store, WorkerPool& readers, Mailbox& mailbox);
   ~Warmer();
 
-  // Both go on until all is read, memory is nearly full, or something has spilled.
   void start();
+  // Blocks for as long as it is filling memory.
   void run();
   bool active() const { return !remaining_.empty(); }
-  void stop() { remaining_.clear(); }
+  void stop_filling() { filling_ = false; }
 
  private:
   struct Reading;
 
+  bool worth_noting_names() const;
   bool prepare_batch();
   void install_batch();
 
@@ -33,6 +35,8 @@ class Warmer {
   const Store& store_;
   WorkerPool& readers_;
   Mailbox& mailbox_;
+  // Until memory is nearly full, or something has spilled.
+  bool filling_ = true;
   // The last is being read.
   std::vector<KeyspaceId> remaining_;
   // A reader has it to itself while a batch is under way.

@@ -1,4 +1,4 @@
-add_library(spillway_keyspace
+spillway_add_library(spillway_keyspace
   allocator.cpp
   checkpoint.cpp
   databases.cpp
@@ -7,6 +7,7 @@ add_library(spillway_keyspace
   generation.cpp
   keyspace.cpp
   keyspace_scan.cpp
+  name_filter.cpp
   resident_set.cpp
   spiller.cpp
   unit.cpp)

@@ -1,14 +1,14 @@
 #include "keyspace/allocator.h"
 
 #include <jemalloc/jemalloc.h>
+#include <sys/prctl.h>
 
 #include <cstdint>
 #include <cstring>
 #include <string>
 
-// With one arena, a block freed by any thread is of use to all. Without cache-oblivious padding, a
-// table segment takes the pages that it asks for and not one more.
-const char* malloc_conf = "narenas:1,cache_oblivious:false,dirty_decay_ms:2000,muzzy_decay_ms:0";
+// With one arena, a block freed by any thread is of use to all.
+const char* malloc_conf = "narenas:1,thp:always,dirty_decay_ms:2000,muzzy_decay_ms:0";
 
 namespace spillway::allocator {
 namespace {
@@ -29,6 +29,10 @@ Statistics statistics() {
           .active_bytes = read_size("stats.active"),
           .metadata_bytes = read_size("stats.metadata"),
           .resident_bytes = read_size("stats.resident")};
+}
+
+void allow_huge_pages(bool allowed) {
+  prctl(PR_SET_THP_DISABLE, allowed ? 0UL : 1UL, 0UL, 0UL, 0UL);
 }
 
 void purge() {

@@ -24,6 +24,8 @@ struct Statistics {
 };
 
 Statistics statistics();
+// Huge pages make lookups quicker, but each holds 2 MiB however little of it is in use.
+void allow_huge_pages(bool allowed);
 // Gives free pages back to the kernel.
 void purge();
 // Copies a block into the oldest page with room for it, and frees the original. Done to every block

@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "spillway/prefetch.h"
 #include "storage/store/checkpoint_writer.h"
 
 namespace spillway {
@@ -29,7 +30,7 @@ std::vector<Placed> sort_changes(const Generation& generation, std::uint64_t pos
   positions.reserve(changes.size());
   std::vector<std::uint32_t> starts((kPositionEnd >> shift) + 1);
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    if (i + kLookAhead < changes.size()) __builtin_prefetch(changes[i + kLookAhead].entry);
+    if (i + kLookAhead < changes.size()) prefetch(changes[i + kLookAhead].entry);
     positions.push_back(position_of(changes[i].entry->name(), position_seed));
     ++starts[positions.back() >> shift];
   }
@@ -54,14 +55,14 @@ std::vector<Placed> sort_changes(const Generation& generation, std::uint64_t pos
 // Points each unknown prior at what the store holds, and returns the memory that those live in.
 std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, const Store& store,
                           WorkerPool& readers) {
-  constexpr std::size_t kBatchKeys = 256;
+  constexpr std::size_t kBatchKeys = 64;
   part.replaced = {};
   if (part.generation->unsettled == 0) return {};
   std::vector<Prior> priors(part.generation->unsettled);
   std::vector<std::uint32_t> unknown;
   unknown.reserve(priors.size());
   for (std::size_t i = 0; i < sorted.size(); ++i) {
-    if (i + kLookAhead < sorted.size()) __builtin_prefetch(sorted[i + kLookAhead].prior);
+    if (i + kLookAhead < sorted.size()) prefetch(sorted[i + kLookAhead].prior);
     if (sorted[i].prior->kind != Prior::Kind::kUnknown) continue;
     sorted[i].prior = &priors[unknown.size()];
     unknown.push_back(static_cast<std::uint32_t>(i));
@@ -70,9 +71,12 @@ std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, c
   readers.run_in_parallel((unknown.size() + kBatchKeys - 1) / kBatchKeys, [&](std::size_t batch) {
     const std::size_t first = batch * kBatchKeys;
     const std::size_t count = std::min(kBatchKeys, unknown.size() - first);
-    std::array<PlacedName, kBatchKeys> keys;
-    for (std::size_t i = 0; i < count; ++i) keys[i] = sorted[unknown[first + i]].key();
-    store.read_heads(part.keyspace, std::span(keys).first(count), ValueType::kString,
+    std::array<HeadQuery, kBatchKeys> keys;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Placed& change = sorted[unknown[first + i]];
+      keys[i] = {part.keyspace, change.key(), change.entry->type()};
+    }
+    store.read_heads(std::span(keys).first(count),
                      [&](std::size_t i, const Head& head) { priors[first + i] = Prior::of(head); });
   });
   for (const Prior& prior : priors) {
@@ -108,8 +112,8 @@ void write_changes(KeyspaceId keyspace, const std::vector<Placed>& sorted,
   for (std::size_t i = 0; i < sorted.size(); ++i) {
     if (i + kLookAhead < sorted.size()) {
       const char* ahead = reinterpret_cast<const char*>(sorted[i + kLookAhead].entry);
-      for (const int offset : {0, 64, 128}) __builtin_prefetch(ahead + offset);
-      __builtin_prefetch(sorted[i + kLookAhead].prior);
+      for (const int offset : {0, 64, 128}) prefetch(ahead + offset);
+      prefetch(sorted[i + kLookAhead].prior);
     }
     const Entry& entry = *sorted[i].entry;
     const Prior& prior = *sorted[i].prior;
@@ -137,7 +141,7 @@ void write_checkpoint(Checkpoint& checkpoint, Store& store, WorkerPool& readers)
     write_changes(part.keyspace, sorted, writer);
     KeyCounts& counts =
         std::ranges::find(state.databases, part.keyspace, &StoredDatabase::keyspace)->counts;
-    counts = counts - part.replaced;
+    counts = counts - part.replaced - part.generation->replaced_since_seal;
   }
   for (const KeyspaceId keyspace : checkpoint.dropped) writer.drop_keyspace(keyspace);
   writer.commit(state);

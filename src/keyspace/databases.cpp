@@ -51,6 +51,7 @@ void Databases::flush(std::uint32_t index) {
   if (database.keyspace->stored()) dropped_.push_back(database.keyspace->id());
   flushed_.push_back(std::move(database.keyspace));
   std::erase(in_use_, index);
+  if (cold().keys == 0) ledger_.cold_names.clear();
 }
 
 void Databases::swap(std::uint32_t first, std::uint32_t second) {

@@ -61,8 +61,8 @@ class Databases {
   // Between two units, once the last checkpoint has landed. The log position is left to the caller.
   Checkpoint seal();
   void land(const Checkpoint& checkpoint);
-  // How to wait until the checkpoint under way has landed. It may throw StorageError.
-  std::function<void()> await_landing;
+  // How to wait until the checkpoint under way has landed or failed.
+  std::function<void()> await_checkpoint;
 
   // Whether the last checkpoint's entries are still being marked clean, which `seal` would finish.
   bool releasing() const { return releasing_; }

@@ -48,7 +48,7 @@ std::size_t EntryTable::sample(FastRandom& random, std::span<Entry*> out) const 
   for (std::size_t found = 0; found < count; at = home(at + 1)) {
     const Slot slot = (*segment.slots)[at];
     if (slot.empty()) continue;
-    __builtin_prefetch(slot.entry());
+    prefetch(slot.entry());
     out[found++] = slot.entry();
   }
   return count;
@@ -59,7 +59,7 @@ std::size_t EntryTable::visit_segment(std::size_t cursor, absl::FunctionRef<void
     constexpr std::size_t kLookAhead = 16;
     Slots& slots = *directory_[cursor]->slots;
     for (std::size_t at = 0; at < kSegmentSlots; ++at) {
-      __builtin_prefetch(slots[home(at + kLookAhead)].entry());
+      prefetch(slots[home(at + kLookAhead)].entry());
       if (!slots[at].empty()) visit(slots[at]);
     }
   }

@@ -13,6 +13,7 @@
 #include "keyspace/entry.h"
 #include "spillway/fast_random.h"
 #include "spillway/hash.h"
+#include "spillway/prefetch.h"
 
 namespace spillway {
 
@@ -32,7 +33,7 @@ struct HashedName {
 // two sparse ones merge, so the table never pauses for more than one segment's worth of work.
 class EntryTable {
  public:
-  // An entry's address, and the low bits of its hash: its home in a segment and eight more.
+  // An entry's address, and the low bits of its hash: its home in a segment and ten more.
   class Slot {
    public:
     Entry* entry() const { return reinterpret_cast<Entry*>(word_ >> kTagBits << kAlignmentBits); }
@@ -67,19 +68,13 @@ class EntryTable {
     return nullptr;
   }
 
-  // A batch calls the first for all its names, and then the second, so its cache misses overlap.
-  void prefetch_slot(std::uint64_t hash) const {
-    __builtin_prefetch(&(*segment_of(hash).slots)[home(hash)]);
-  }
-  void prefetch_entry(std::uint64_t hash) const {
+  // The two places that `find` will most likely read, for prefetching. The second reads the first.
+  const Slot* home_slot(std::uint64_t hash) const { return &(*segment_of(hash).slots)[home(hash)]; }
+  const Entry* likely_entry(std::uint64_t hash) const {
     const Slots& slots = *segment_of(hash).slots;
-    for (std::size_t at = home(hash); !slots[at].empty(); at = home(at + 1)) {
-      if (!slots[at].matches(hash)) continue;
-      const char* start = reinterpret_cast<const char*>(slots[at].entry());
-      __builtin_prefetch(start);
-      __builtin_prefetch(start + 64);
-      return;
-    }
+    std::size_t at = home(hash);
+    while (!slots[at].matches(hash) && !slots[at].empty()) at = home(at + 1);
+    return slots[at].entry();
   }
 
   // The name must be new.
@@ -99,7 +94,7 @@ class EntryTable {
   static constexpr int kAlignmentBits = 4;
   static constexpr int kTagBits = 20;
   static constexpr std::uint64_t kTagMask = (std::uint64_t{1} << kTagBits) - 1;
-  static constexpr std::size_t kSegmentSlots = 4096;
+  static constexpr std::size_t kSegmentSlots = 1024;
 
   using Slots = std::array<Slot, kSegmentSlots>;
   struct Segment {

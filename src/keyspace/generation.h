@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "keyspace/entry.h"
-#include "storage/store/position.h"
+#include "storage/store/store_state.h"
 
 namespace spillway {
 
@@ -49,6 +49,9 @@ class Generation {
   std::size_t unsettled = 0;
   // None before this one has.
   std::size_t first_unsettled = 0;
+  // What the executor found under blind writes after the seal, which only a failed checkpoint
+  // leaves to it.
+  KeyCounts replaced_since_seal;
 
   // Each entry that expires must have been scheduled for that time or an earlier one.
   void schedule(const Entry& entry) { schedule_.emplace(*entry.expiry(), entry.change); }

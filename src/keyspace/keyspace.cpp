@@ -13,7 +13,8 @@ Keyspace::Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, const Store&
       position_seed_(position_seed),
       resident_(ledger),
       cold_(stored),
-      stored_(stored.keys > 0) {
+      stored_(stored.keys > 0),
+      filtered_(stored.keys == 0) {
   if (stored.expiring > 0) expiry_front = ExpiryFront{UnixMillis::min()};
 }
 
@@ -27,6 +28,8 @@ Entry& Keyspace::admit(const HashedName& name, const Head* head) {
 
 void Keyspace::spill(Entry& entry) {
   if (entry.live()) {
+    filtered_ = filtered_ || cold_.keys == 0;
+    note_stored_name(HashedName(entry.name()));
     hot_.remove(entry.expires());
     cold_.add(entry.expires());
     ++ledger_.statistics.spilled_keys;
@@ -58,18 +61,24 @@ void Keyspace::erase(const HashedName& name) {
   write(name, resident_.table().find(name), nullptr, 0);
 }
 
-void Keyspace::settle_open() {
-  Generation& open = resident_.open();
-  for (; open.unsettled > 0; ++open.first_unsettled) {
-    Change& change = open.changes[open.first_unsettled];
+void Keyspace::settle() {
+  if (resident_.sealed() != nullptr) settle(*resident_.sealed());
+  settle(resident_.open());
+}
+
+void Keyspace::settle(Generation& generation) {
+  for (; generation.unsettled > 0; ++generation.first_unsettled) {
+    Change& change = generation.changes[generation.first_unsettled];
     if (change.prior.kind != Prior::Kind::kUnknown) continue;
-    const PlacedName key{position_of(change.entry->name(), position_seed_), change.entry->name()};
+    const HeadQuery key = query(change.entry->name(), change.entry->type());
     Prior prior;
-    store_.read_heads(id_, {&key, 1}, change.entry->type(),
-                      [&](std::size_t, const Head& head) { prior = Prior::of(head); });
+    store_.read_heads({&key, 1}, [&](std::size_t, const Head& head) { prior = Prior::of(head); });
     if (prior.present()) cold_.remove(prior.expiry().has_value());
+    if (prior.present() && &generation == resident_.sealed()) {
+      generation.replaced_since_seal.add(prior.expiry().has_value());
+    }
     change.prior = prior;
-    --open.unsettled;
+    --generation.unsettled;
   }
 }
 
@@ -91,10 +100,9 @@ void Keyspace::land(const KeyCounts& replaced) {
 
 Entry& Keyspace::read_now(const HashedName& name, ValueType expected) {
   ++ledger_.statistics.blocking_reads;
-  const PlacedName key{position_of(name.bytes, position_seed_), name.bytes};
+  const HeadQuery key = query(name.bytes, expected);
   Entry* entry = nullptr;
-  store_.read_heads(id_, {&key, 1}, expected,
-                    [&](std::size_t, const Head& head) { entry = &admit(name, &head); });
+  store_.read_heads({&key, 1}, [&](std::size_t, const Head& head) { entry = &admit(name, &head); });
   if (entry == nullptr) entry = &admit(name, nullptr);
   ledger_.freshly_read_bytes += entry->block_size();
   return *entry;
@@ -108,8 +116,9 @@ Entry& Keyspace::write(const HashedName& name, EntryTable::Slot* slot, const Hea
     hot_.remove(old.expires());
     if (old.standing == ledger_.open_generation) scheduled = old.expiry();
   }
+  const bool blind = slot == nullptr && may_be_stored(name);
   Entry& entry = resident_.write(name, slot, head, value_size,
-                                 cold_.keys > 0 ? Prior::Kind::kUnknown : Prior::Kind::kAbsent);
+                                 blind ? Prior::Kind::kUnknown : Prior::Kind::kAbsent);
   if (entry.live()) hot_.add(entry.expires());
   if (entry.expires() && (!scheduled || entry.expiry() < scheduled)) {
     resident_.open().schedule(entry);

@@ -37,19 +37,31 @@ class Keyspace {
   const KeyCounts& cold() const { return cold_; }
   // Whether only the store can say what this name holds.
   bool is_cold(const HashedName& name) const {
-    return cold_.keys > 0 && resident_.find(name) == nullptr;
+    return cold_.keys > 0 && resident_.find(name) == nullptr && may_be_stored(name);
+  }
+  // The name must outlive it.
+  HeadQuery query(std::string_view name, ValueType expected) const {
+    return {id_, {position_of(name, position_seed_), name}, expected};
   }
 
   // The name's entry, live or not, read from the store if need be. Null means a key that has long
   // been missing.
   Entry* load(const HashedName& name, ValueType expected) {
     Entry* entry = resident_.find(name);
-    return entry != nullptr || cold_.keys == 0 ? entry : &read_now(name, expected);
+    return entry != nullptr || !may_be_stored(name) ? entry : &read_now(name, expected);
   }
   // Takes in what the store holds under a cold name. Null says that it holds nothing.
   Entry& admit(const HashedName& name, const Head* head);
   // Of a clean entry.
   void spill(Entry& entry);
+
+  // For a walk of the whole store that began after this keyspace was made. Once it has noted every
+  // name, the ledger's filter knows all the cold ones.
+  void note_stored_name(const HashedName& name) { ledger_.cold_names.add(filter_hash(name)); }
+  void note_all_names_noted() { filtered_ = true; }
+  const void* filter_block(const HashedName& name) const {
+    return ledger_.cold_names.block(filter_hash(name));
+  }
 
   // None of these reads the store. See KeyEditor.
   void assign(const HashedName& name, const Head& head);
@@ -62,7 +74,8 @@ class Keyspace {
   bool has_unsettled_sealed() {
     return resident_.sealed() != nullptr && resident_.sealed()->unsettled > 0;
   }
-  void settle_open();
+  // No checkpoint of an unsettled generation may be running.
+  void settle();
 
   // Whether the store has, or is about to have, records of this keyspace.
   bool stored() const { return stored_; }
@@ -74,6 +87,14 @@ class Keyspace {
   std::optional<ExpiryFront> expiry_front;
 
  private:
+  std::uint64_t filter_hash(const HashedName& name) const {
+    return name.hash + id_ * 0x9e3779b97f4a7c15;
+  }
+  // Of a name that has no entry.
+  bool may_be_stored(const HashedName& name) const {
+    return cold_.keys > 0 && (!filtered_ || ledger_.cold_names.may_contain(filter_hash(name)));
+  }
+  void settle(Generation& generation);
   Entry& read_now(const HashedName& name, ValueType expected);
   Entry& write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
                std::size_t value_size);
@@ -86,6 +107,8 @@ class Keyspace {
   KeyCounts hot_;
   KeyCounts cold_;
   bool stored_;
+  // Whether the ledger's filter has each of its cold names.
+  bool filtered_;
 };
 
 }  // namespace spillway

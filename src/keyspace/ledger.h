@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "keyspace/entry.h"
+#include "keyspace/name_filter.h"
 #include "keyspace/usage.h"
 #include "storage/format.h"
 
@@ -37,6 +38,8 @@ struct Ledger {
   // Read by commands on the spot, since memory was last made room in.
   std::size_t freshly_read_bytes = 0;
 
+  // Every name that has spilled, and perhaps more. A keyspace knows if it can rely on that.
+  NameFilter cold_names;
   UsageMeter usage;
   KeyspaceStatistics statistics;
 };

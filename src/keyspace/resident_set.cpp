@@ -92,7 +92,7 @@ bool ResidentSet::release_some() {
   if (!landed_) return false;
   std::deque<Change>& changes = landed_->changes;
   for (std::size_t left = std::min(kSlice, changes.size()); left > 0; --left) {
-    if (changes.size() > kLookAhead) __builtin_prefetch(changes[kLookAhead].entry);
+    if (changes.size() > kLookAhead) prefetch(changes[kLookAhead].entry);
     Entry* entry = changes.front().entry;
     changes.pop_front();
     ledger_.sealed_bytes -= entry->block_size() + kChangeBytes;

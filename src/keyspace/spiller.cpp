@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -26,18 +27,7 @@ void Spiller::spill(std::span<Keyspace* const> keyspaces, const Ledger& ledger, 
       keyspaces, [](const Keyspace* keyspace) { return keyspace->hot().expiring > 0; });
   for (int fruitless = 0; ledger.resident_bytes > goal && fruitless < kFruitlessRoundsMax;) {
     draw(keyspaces, samples_);
-    std::erase_if(candidates_, [](const Candidate& candidate) {
-      return candidate.entry->standing != Standing::kClean;
-    });
-    for (Candidate& candidate : candidates_)
-      candidate.worth = worth(*candidate.entry, ledger.usage);
-    const auto chosen =
-        std::span(candidates_).first((candidates_.size() + samples_ - 1) / samples_);
-    std::ranges::partial_sort(candidates_, candidates_.begin() + std::ssize(chosen),
-                              [](const Candidate& left, const Candidate& right) {
-                                return std::tie(left.worth, left.entry) <
-                                       std::tie(right.worth, right.entry);
-                              });
+    const std::span<const Candidate> chosen = choose(ledger.usage);
 
     // Keys that last are spared until several rounds have found none that expires.
     const bool spare_lasting =
@@ -71,6 +61,27 @@ void Spiller::draw(std::span<Keyspace* const> keyspaces, std::size_t windows) {
     const std::size_t found = (*keyspace)->resident().table().sample(random_, window);
     for (std::size_t i = 0; i < found; ++i) candidates_.push_back({0, window[i], *keyspace});
   }
+}
+
+// The least worthy of the clean entries. Where dirty ones are many, and worthier, they count as
+// samples too, or finding each entry to spill would take many times the usual draws.
+std::span<const Spiller::Candidate> Spiller::choose(const UsageMeter& usage) {
+  const auto is_clean = [](const Candidate& candidate) {
+    return candidate.entry->standing == Standing::kClean;
+  };
+  const auto share = [&](std::ptrdiff_t count) {
+    return (count + static_cast<std::ptrdiff_t>(samples_) - 1) /
+           static_cast<std::ptrdiff_t>(samples_);
+  };
+  for (Candidate& candidate : candidates_) candidate.worth = worth(*candidate.entry, usage);
+  std::ranges::sort(candidates_, [](const Candidate& left, const Candidate& right) {
+    return std::tie(left.worth, left.entry) < std::tie(right.worth, right.entry);
+  });
+  const std::ptrdiff_t among_all = std::count_if(
+      candidates_.begin(), candidates_.begin() + share(std::ssize(candidates_)), is_clean);
+  std::erase_if(candidates_, std::not_fn(is_clean));
+  return {candidates_.begin(),
+          candidates_.begin() + std::max(among_all, share(std::ssize(candidates_)))};
 }
 
 std::uint64_t Spiller::worth(const Entry& entry, const UsageMeter& usage) const {

@@ -28,6 +28,7 @@ class Spiller {
   };
 
   void draw(std::span<Keyspace* const> keyspaces, std::size_t windows);
+  std::span<const Candidate> choose(const UsageMeter& usage);
   std::uint64_t worth(const Entry& entry, const UsageMeter& usage) const;
 
   MemoryPolicy policy_ = MemoryPolicy::kNoEviction;

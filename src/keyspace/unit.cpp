@@ -38,9 +38,11 @@ void Unit::overwrite(std::uint32_t database, std::string_view name, const Head& 
 }
 
 std::uint64_t Unit::count_keys(std::uint32_t database) {
-  Keyspace& keyspace = whole_keyspace(database);
-  if (keyspace.has_unsettled_sealed()) databases_.await_landing();
-  keyspace.settle_open();
+  depend_on(databases_.open_commit());
+  if (!std::ranges::binary_search(databases_.in_use(), database)) return 0;
+  Keyspace& keyspace = databases_.at(database);
+  if (keyspace.has_unsettled_sealed()) databases_.await_checkpoint();
+  keyspace.settle();
   return keyspace.hot().keys + keyspace.cold().keys;
 }
 
@@ -62,7 +64,7 @@ std::uint64_t Unit::scan(std::uint32_t database, std::uint64_t cursor, std::uint
         live ? visited >= count : passed > kPassedMax && passed - kPassedMax > count;
     // The keys of one position stay together, since the cursor cannot tell them apart.
     if (enough && key.position > last) return key.position;
-    last = key.position;
+    if (live) last = key.position;
     ++(live ? visited : passed);
     if (live) visit(key.name, key.type);
   }

@@ -26,7 +26,10 @@ class UsageMeter {
     reads_renew_ = settings.maxmemory_policy != MemoryPolicy::kAllKeysLrm &&
                    settings.maxmemory_policy != MemoryPolicy::kVolatileLrm;
   }
-  void set_time(UnixMillis now) { second_ = static_cast<std::uint32_t>(to_unix_ms(now) / 1000); }
+  // It never goes back, or the keys just used would seem the idlest of all.
+  void set_time(UnixMillis now) {
+    second_ = std::max(second_, static_cast<std::uint32_t>(to_unix_ms(now) / 1000));
+  }
 
   Usage of_new_key() const { return {second_ & kSecondMask, kFirstCount}; }
   // One use short of a new key, so that a key which is read once displaces no other.
@@ -48,7 +51,8 @@ class UsageMeter {
   }
   std::uint8_t frequency(Usage usage) const {
     const std::uint64_t count = usage.counter;
-    const std::uint64_t idle = idle_seconds(usage);
+    // Counted from the start of a minute, so that a key in use decays too.
+    const std::uint64_t idle = (idle_seconds(usage) + 59 - second_ % 60) / 60 * 60;
     if (idle < decay_seconds_ || decay_seconds_ == 0) return static_cast<std::uint8_t>(count);
     return static_cast<std::uint8_t>(count - std::min(count, idle / decay_seconds_));
   }

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <asio/defer.hpp>
 #include <utility>
 
 #include "server/server.h"
@@ -29,7 +30,11 @@ void Connection::resume() {
   const Served served = engine_.serve(*this);
   finished_ = served == Served::kFinished;
   send_replies();
-  if (served == Served::kNeedsInput) read();
+  // asio tries a read as soon as it is asked for one. After the other clients have had their turn,
+  // that try finds the next request instead of wasting a system call.
+  if (served == Served::kNeedsInput) {
+    asio::defer(socket_.get_executor(), [self = self()] { self->read(); });
+  }
   server_.request_turn();
 }
 

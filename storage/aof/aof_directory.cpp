@@ -16,15 +16,15 @@ constexpr std::string_view kManifestName = "appendonly.aof.manifest";
 constexpr std::string_view kDraftManifestName = "temp-manifest";
 constexpr std::string_view kMissingBaseName = "appendonly-is-off.no-base";
 
-std::string incr_name(std::uint64_t sequence) {
-  return fmt::format("{}{}.incr.aof", kFilePrefix, sequence);
-}
-
 std::string base_name(std::uint64_t sequence) {
   return fmt::format("{}{}.base.rdb", kFilePrefix, sequence);
 }
 
 }  // namespace
+
+std::string AofDirectory::incr_name(std::uint64_t sequence) {
+  return fmt::format("{}{}.incr.aof", kFilePrefix, sequence);
+}
 
 AofDirectory::AofDirectory(FileSystem& files, const std::string& data_directory)
     : files_(files),

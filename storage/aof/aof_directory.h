@@ -25,6 +25,8 @@ class AofDirectory {
     std::uint64_t incr_bytes = 0;
   };
 
+  static std::string incr_name(std::uint64_t sequence);
+
   // Reads the manifest if there is one, and changes nothing.
   AofDirectory(FileSystem& files, const std::string& data_directory);
 

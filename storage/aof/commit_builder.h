@@ -22,7 +22,8 @@ class CommitBuilder {
     if (database != database_) [[unlikely]] {
       database_ = database;
       const std::string index = std::to_string(database);
-      resp::append_command(bytes_, std::array<std::string_view, 2>{"SELECT", index});
+      // In lower case, so that recovery can tell what Redis has appended.
+      resp::append_command(bytes_, std::array<std::string_view, 2>{"select", index});
     }
     if (unit_commands_++ == 0) unit_start_ = bytes_.size();
     resp::append_command(bytes_, words);

@@ -33,21 +33,36 @@ std::optional<IncrReader::Commit> IncrReader::next() {
 
 IncrReader::Tail IncrReader::examine_tail() {
   if (offset_ == size_) return Tail::kNone;
-  bool ours = false;
+  if (tail_is_padding()) return Tail::kPadding;
   for (auto found = find_trailer(offset_); found; found = find_trailer(found->end)) {
     if (found->trailer.synced_bytes > offset_) return Tail::kDamaged;
-    ours = true;
   }
-  return (finished_ || !ours) && tail_is_foreign() ? Tail::kForeign : Tail::kTorn;
+  return tail_is_foreign() ? Tail::kForeign : Tail::kTorn;
 }
 
-// Redis appends only to a file without padding. After our closing commit, any whole command is its
-// work. Otherwise a cut-off commit of ours looks much the same, except that it breaks off.
+bool IncrReader::tail_is_padding() {
+  for (std::uint64_t at = offset_; at < size_;) {
+    const std::string_view bytes = view(at, 1);
+    if (bytes.find_first_not_of('\0') != std::string_view::npos) return false;
+    at += bytes.size();
+  }
+  return true;
+}
+
+// Redis appends only to a file without padding, and starts with a SELECT in capitals, which ours
+// never is. After our closing commit, any whole command is someone else's.
 bool IncrReader::tail_is_foreign() {
-  if (!finished_) return size_ % kIncrPaddingUnit != 0 && view(size_ - 1, 1).starts_with('\n');
+  constexpr std::string_view kRedisSelect = "*2\r\n$6\r\nSELECT\r\n";
+  if (!finished_ && size_ % kIncrPaddingUnit == 0) return false;
+  for (std::uint64_t at = offset_; at + kRedisSelect.size() <= size_;) {
+    const std::string_view bytes = view(at, kRedisSelect.size());
+    if (bytes.find(kRedisSelect) != std::string_view::npos) return true;
+    at += bytes.size() - kRedisSelect.size() + 1;
+  }
+  if (!finished_) return false;
   resp::Words words;
   const std::string_view tail = view(offset_, kWindowBytes);
-  if (!tail.starts_with('*') && !tail.starts_with('#')) return false;
+  if (!tail.starts_with('*')) return false;
   try {
     return resp::RequestParser().parse(tail, words) > 0;
   } catch (const ProtocolError&) {

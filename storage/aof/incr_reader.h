@@ -24,7 +24,8 @@ class IncrReader {
   // What follows the last sound commit.
   enum class Tail : std::uint8_t {
     kNone,
-    kTorn,     // Padding, or writes that were never known to be durable.
+    kPadding,
+    kTorn,     // Writes that were never known to be durable.
     kDamaged,  // A later commit says that these bytes were synced.
     kForeign,  // Commands that another program appended.
   };
@@ -53,6 +54,7 @@ class IncrReader {
   std::optional<Found> find_trailer(std::uint64_t from);
   // At least `bytes` from `start` on, unless the file ends first.
   std::string_view view(std::uint64_t start, std::uint64_t bytes);
+  bool tail_is_padding();
   bool tail_is_foreign();
 
   std::unique_ptr<File> file_;

@@ -10,6 +10,7 @@ namespace spillway {
 namespace {
 
 constexpr std::uint64_t kFillBytes = 256 * kKiB;
+constexpr std::uint64_t kForgetBytes = 2 * kMiB;
 constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
 
 }  // namespace
@@ -45,6 +46,10 @@ void IncrWriter::sync() {
   if (written == synced_) return;
   file_->sync();
   synced_ = written;
+  // The page cache is of more use to the store, and reusing pages is cheaper than taking new ones.
+  const std::uint64_t behind = written - written % kForgetBytes;
+  if (behind > forgotten_) file_->forget(forgotten_, behind - forgotten_);
+  forgotten_ = behind;
 }
 
 bool IncrWriter::vouch(UnixMillis time) {

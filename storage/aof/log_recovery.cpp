@@ -21,19 +21,32 @@ const IncrHeader& header_of(const IncrReader& reader, const std::string& path) {
 
 void check_tail(IncrReader& reader, const std::string& path, bool last_file) {
   const IncrReader::Tail tail = reader.examine_tail();
-  if (tail == IncrReader::Tail::kForeign) {
+  if (tail == IncrReader::Tail::kForeign && last_file) {
     throw StorageError(fmt::format(
         "{} holds commands from offset {} on that Spillway did not write. If Redis added them, go "
         "on with Redis; to give them up, cut the file to that length",
         path, reader.offset()));
   }
   // A file is cut and synced before the manifest names the next, so only the last can be torn.
-  if (tail == IncrReader::Tail::kDamaged || (tail == IncrReader::Tail::kTorn && !last_file)) {
+  if (tail == IncrReader::Tail::kDamaged || (tail != IncrReader::Tail::kNone && !last_file)) {
     throw StorageError(fmt::format(
         "{} is damaged in the commit at offset {}, which was acknowledged. Restore the directory "
         "from a backup",
         path, reader.offset()));
   }
+  if (tail == IncrReader::Tail::kTorn) {
+    spdlog::warn("Cutting an unfinished commit off {} at offset {}", path, reader.offset());
+  }
+}
+
+// No crash leaves commits in a file that the manifest has yet to name.
+void check_nothing_follows(const AofDirectory& directory, Lineage lineage, std::uint64_t last) {
+  const std::string path = directory.path(AofDirectory::incr_name(last + 1));
+  if (!directory.files().exists(path)) return;
+  IncrReader reader(directory.files(), path);
+  if (!reader.header() || reader.header()->lineage != lineage || !reader.next()) return;
+  throw StorageError(path +
+                     " holds commits, but the manifest does not list it: restore the manifest");
 }
 
 }  // namespace
@@ -59,6 +72,8 @@ LogPosition recover_log(
                     from.file, directory.path("")));
   }
 
+  check_nothing_follows(directory, lineage, incrs.back().sequence);
+
   LogPosition position = from;
   for (auto incr = first; incr != incrs.end(); ++incr) {
     const std::string path = directory.path(incr->name);
@@ -79,6 +94,12 @@ LogPosition recover_log(
     const std::unique_ptr<File> file = directory.files().open(path, OpenMode::kUpdate);
     file->sync();
     while (const std::optional<IncrReader::Commit> commit = reader.next()) {
+      if (commit->trailer.number != position.commit + (commit->commands.empty() ? 0 : 1)) {
+        throw StorageError(fmt::format(
+            "{} has commit {} at offset {}, but the log before it ends at commit {}: an earlier "
+            "file was cut short or replaced. Restore the directory from a backup",
+            path, commit->trailer.number, position.offset, position.commit));
+      }
       position.offset = reader.offset();
       position.commit = commit->trailer.number;
       if (!commit->commands.empty()) apply(commit->commands, position);
@@ -86,7 +107,6 @@ LogPosition recover_log(
 
     check_tail(reader, path, incr + 1 == incrs.end());
     if (reader.offset() < reader.size()) {
-      spdlog::debug("Cutting {} to its last whole commit, at offset {}", path, reader.offset());
       file->truncate(reader.offset());
       file->sync();
     }

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "spillway/scheduling.h"
+
 namespace spillway {
 namespace {
 
@@ -89,6 +91,7 @@ void LogWriter::stop_threads() {
 }
 
 void LogWriter::write_until_stopped() {
+  prefer_prompt_wakeups();
   while (true) {
     std::unique_lock lock(mutex_);
     if (!work_arrived_.wait_for(lock, kIdleTime, [this] { return stopping_ || !tasks_.empty(); })) {

@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -45,6 +46,11 @@ class PosixFile final : public File {
     return done;
   }
 
+  bool read_if_cached(std::uint64_t offset, std::span<char> out) override {
+    const iovec range{out.data(), out.size()};
+    return ::preadv2(descriptor_, &range, 1, to_offset(offset), RWF_NOWAIT) == std::ssize(out);
+  }
+
   void write(std::uint64_t offset, std::string_view bytes) override {
     for (std::size_t done = 0; done < bytes.size();) {
       const ssize_t written = TEMP_FAILURE_RETRY(::pwrite(
@@ -65,6 +71,10 @@ class PosixFile final : public File {
   void write_back(std::uint64_t offset, std::uint64_t bytes) override {
     // Without a waiting flag this consumes no error, so the sync that follows still reports it.
     ::sync_file_range(descriptor_, to_offset(offset), to_offset(bytes), SYNC_FILE_RANGE_WRITE);
+  }
+
+  void forget(std::uint64_t offset, std::uint64_t bytes) override {
+    ::posix_fadvise(descriptor_, to_offset(offset), to_offset(bytes), POSIX_FADV_DONTNEED);
   }
 
   void allocate(std::uint64_t offset, std::uint64_t bytes) override {

@@ -17,8 +17,8 @@ class CheckpointWriter::Drafts {
 
   // Ingestion links the files and deletes the drafts, so any that are left come from a failure.
   ~Drafts() {
-    for (std::size_t number = 0; number < count_ && !ingested_; ++number) {
-      database_.env->DeleteFile(database_.draft_path(number)).PermitUncheckedError();
+    for (const std::vector<std::string>& paths : paths_) {
+      for (const std::string& path : paths) database_.env->DeleteFile(path).PermitUncheckedError();
     }
   }
 
@@ -55,7 +55,7 @@ class CheckpointWriter::Drafts {
     const rocksdb::ManagedSnapshot held(database_.db.get());
     const rocksdb::Status status = database_.db->IngestExternalFiles(arguments);
     if (!status.ok()) halt("cannot checkpoint to " + database_.path + ": " + status.ToString());
-    ingested_ = true;
+    paths_ = {};
   }
 
  private:
@@ -67,7 +67,7 @@ class CheckpointWriter::Drafts {
       writers_[family] = std::make_unique<rocksdb::SstFileWriter>(
           rocksdb::EnvOptions(database_.options), database_.options, database_.families[family],
           /*invalidate_page_cache=*/false);
-      paths_[family].push_back(database_.draft_path(count_++));
+      paths_[family].push_back(database_.new_draft_path());
       database_.check(writers_[family]->Open(paths_[family].back()), "checkpoint to");
     }
     return *writers_[family];
@@ -88,8 +88,6 @@ class CheckpointWriter::Drafts {
   Database& database_;
   std::array<std::unique_ptr<rocksdb::SstFileWriter>, kFamilyCount> writers_;
   std::array<std::vector<std::string>, kFamilyCount> paths_;
-  std::size_t count_ = 0;
-  bool ingested_ = false;
 };
 
 CheckpointWriter::CheckpointWriter(Store& store)

@@ -35,7 +35,8 @@ class Database {
 
   // Throws StorageError unless `status` is OK.
   void check(const rocksdb::Status& status, std::string_view operation) const;
-  std::string draft_path(std::size_t number) const;
+  // Never the same twice: ingestion links a draft, and may fail to delete its name.
+  std::string new_draft_path();
 
   FileSystem& files;
   const std::string path;
@@ -47,6 +48,9 @@ class Database {
   std::vector<rocksdb::ColumnFamilyHandle*> families;
   // False only for a family that holds nothing, which reads can then pass over.
   std::array<std::atomic<bool>, kFamilyCount> populated{};
+
+ private:
+  std::atomic<std::uint64_t> drafts_ = 0;
 };
 
 }  // namespace spillway

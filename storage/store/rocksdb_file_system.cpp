@@ -15,6 +15,8 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 using rocksdb::Slice;
 
+thread_local bool impatient = false;
+
 // No exception may pass through RocksDB.
 template <typename Action>
 IOStatus attempt(Action action) {
@@ -57,7 +59,10 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
 
   IOStatus Read(std::uint64_t offset, std::size_t bytes, const IOOptions&, Slice* result,
                 char* scratch, IODebugContext*) const override {
-    return read_into(*file_, offset, {scratch, bytes}, result);
+    if (!impatient) return read_into(*file_, offset, {scratch, bytes}, result);
+    const bool cached = file_->read_if_cached(offset, {scratch, bytes});
+    *result = Slice(scratch, cached ? bytes : 0);
+    return cached ? IOStatus::OK() : IOStatus::Busy();
   }
 
  private:
@@ -191,6 +196,9 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
 };
 
 }  // namespace
+
+ImpatientReads::ImpatientReads() { impatient = true; }
+ImpatientReads::~ImpatientReads() { impatient = false; }
 
 std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files) {
   return std::make_shared<AdaptedFileSystem>(files);

@@ -1,46 +1,34 @@
 #include "storage/store/store.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/perf_level.h>
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "storage/store/database.h"
 #include "storage/store/records.h"
+#include "storage/store/rocksdb_file_system.h"
 
 namespace spillway {
 namespace {
 
-// RocksDB's MultiGet works in batches of this many.
-constexpr std::size_t kReadBatchKeys = 32;
-
-// Looks for the keys whose indexes are in `wanted`, and returns how many it leaves there as
-// missing.
-std::size_t read_from_family(const Database& database, ValueType type,
-                             std::span<const rocksdb::Slice> keys, std::span<std::size_t> wanted,
-                             absl::FunctionRef<void(std::size_t, const Head&)> found) {
-  std::array<rocksdb::Slice, kReadBatchKeys> asked;
-  for (std::size_t i = 0; i < wanted.size(); ++i) asked[i] = keys[wanted[i]];
-  std::vector<rocksdb::PinnableSlice> values(wanted.size());
-  std::vector<rocksdb::Status> statuses(wanted.size());
-  rocksdb::ColumnFamilyHandle* family = database.families[family_of(type)];
-  if (wanted.size() == 1) {
-    statuses[0] = database.db->Get({}, family, asked[0], values.data());
-  } else {
-    database.db->MultiGet({}, family, wanted.size(), asked.data(), values.data(), statuses.data());
+// Asks each family in turn, and stops at the first that has the key or fails.
+rocksdb::Status read_head(const Database& database, const HeadQuery& query, ByteBuffer& scratch,
+                          absl::FunctionRef<void(const Head&)> found) {
+  scratch.clear();
+  records::append_head_key(scratch, query.keyspace, query.key);
+  for (std::size_t turn = 0; turn < kTypeCount; ++turn) {
+    const std::size_t family = (family_of(query.expected) + turn) % kTypeCount;
+    if (!database.populated[family]) continue;
+    rocksdb::PinnableSlice value;
+    rocksdb::Status status =
+        database.db->Get({}, database.families[family], scratch.view(), &value);
+    if (status.ok())
+      found(records::parse_head(static_cast<ValueType>(family), value.ToStringView()));
+    if (!status.IsNotFound()) return status;
   }
-
-  std::size_t missing = 0;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (statuses[i].IsNotFound()) {
-      wanted[missing++] = wanted[i];
-      continue;
-    }
-    database.check(statuses[i], "read");
-    found(wanted[i], records::parse_head(type, values[i].ToStringView()));
-  }
-  return missing;
+  return rocksdb::Status::OK();
 }
 
 std::uint64_t approximate_bytes(const Database& database, std::size_t family, KeyspaceId first,
@@ -112,31 +100,25 @@ std::optional<StoreState> Store::read_state() const {
   return StoreState::parse(text, database_->path);
 }
 
-void Store::read_heads(KeyspaceId keyspace, std::span<const PlacedName> keys, ValueType expected,
+// RocksDB's own MultiGet waits for each block in turn. So a first pass only starts the reads that
+// need the disk, and a second finds them done or nearly.
+void Store::read_heads(std::span<const HeadQuery> keys,
                        absl::FunctionRef<void(std::size_t, const Head&)> found) const {
-  ByteBuffer encoded;
-  for (std::size_t first = 0; first < keys.size(); first += kReadBatchKeys) {
-    const auto batch = keys.subspan(first, std::min(kReadBatchKeys, keys.size() - first));
-    encoded.clear();
-    for (const PlacedName& key : batch) records::append_head_key(encoded, keyspace, key);
-    std::array<rocksdb::Slice, kReadBatchKeys> slices;
-    const char* next = encoded.data();
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      slices[i] = {next, records::kPrefixBytes + records::kPositionBytes + batch[i].name.size()};
-      next += slices[i].size();
-    }
+  // RocksDB counts the details of each read unless each thread tells it not to.
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
+  ByteBuffer scratch;
+  const auto read = [&](std::size_t index) {
+    return read_head(*database_, keys[index], scratch,
+                     [&](const Head& head) { found(index, head); });
+  };
+  if (keys.size() == 1) return database_->check(read(0), "read");
 
-    std::array<std::size_t, kReadBatchKeys> wanted{};
-    std::iota(wanted.begin(), wanted.end(), 0);
-    std::size_t missing = batch.size();
-    for (std::size_t turn = 0; turn < kTypeCount && missing > 0; ++turn) {
-      const std::size_t family = (family_of(expected) + turn) % kTypeCount;
-      if (!database_->populated[family]) continue;
-      missing = read_from_family(
-          *database_, static_cast<ValueType>(family), slices, std::span(wanted).first(missing),
-          [&](std::size_t index, const Head& head) { found(first + index, head); });
-    }
+  std::vector<std::size_t> unread;
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const ImpatientReads impatient;
+    if (!read(index).ok()) unread.push_back(index);
   }
+  for (const std::size_t index : unread) database_->check(read(index), "read");
 }
 
 Store::Usage Store::usage() const {

@@ -19,6 +19,13 @@ namespace spillway {
 
 class Database;
 
+struct HeadQuery {
+  KeyspaceId keyspace = 0;
+  PlacedName key;
+  // Whose family to ask first.
+  ValueType expected = ValueType::kString;
+};
+
 // Every key, as of the last checkpoint. A name has one head, in the family of its type.
 // CheckpointWriter changes it, and the cursors walk it. Any thread may call.
 // Failures throw StorageError.
@@ -44,9 +51,9 @@ class Store {
   // Nothing before the first checkpoint.
   std::optional<StoreState> read_state() const;
 
-  // Calls `found` for those of `keys` that exist, asking the family of `expected` first. A key that
-  // a checkpoint changes meanwhile may be missed: callers know such keys from memory.
-  void read_heads(KeyspaceId keyspace, std::span<const PlacedName> keys, ValueType expected,
+  // Calls `found` for those of `keys` that exist, in any order. Their reads from the disk overlap.
+  // A key that a checkpoint changes meanwhile may be missed: callers know such keys from memory.
+  void read_heads(std::span<const HeadQuery> keys,
                   absl::FunctionRef<void(std::size_t index, const Head& head)> found) const;
 
   Usage usage() const;

@@ -3,7 +3,6 @@ spillway_add_tests(commands_tests
     admin_commands_test.cpp
     assignment_commands_test.cpp
     command_table_test.cpp
-    config_commands_test.cpp
     connection_commands_test.cpp
     counter_commands_test.cpp
     database_commands_test.cpp

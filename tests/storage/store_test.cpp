@@ -71,9 +71,9 @@ class StoreTest : public testing::Test {
   std::vector<std::string> read(std::string_view name, ValueType expected = ValueType::kString) {
     std::vector<std::string> heads;
     const PlacedName key = placed(name);
-    store_->read_heads(kKeyspace, {&key, 1}, expected, [&](std::size_t, const Head& head) {
-      heads.push_back(describe(name, head));
-    });
+    const HeadQuery query{kKeyspace, key, expected};
+    store_->read_heads(
+        {&query, 1}, [&](std::size_t, const Head& head) { heads.push_back(describe(name, head)); });
     return heads;
   }
   std::vector<std::string> heads(KeyspaceId keyspace = kKeyspace) {
@@ -235,7 +235,10 @@ TEST_F(StoreTest, BatchReadFindsEachKeyInItsFamily) {
   std::ranges::reverse(keys);
   std::ranges::reverse(stored);
   std::vector<std::string> found(keys.size());
-  store_->read_heads(kKeyspace, keys, ValueType::kList,
+  std::vector<HeadQuery> queries;
+  queries.reserve(keys.size());
+  for (const PlacedName& key : keys) queries.push_back({kKeyspace, key, ValueType::kList});
+  store_->read_heads(queries,
                      [&](std::size_t i, const Head& head) { found[i] += describe("key", head); });
   EXPECT_EQ(found, stored);
 }

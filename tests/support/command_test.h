@@ -50,7 +50,7 @@ class CommandTest : public testing::TestWithParam<Mode> {
   // The commands logged since the last call, without the SELECT that starts each commit.
   std::vector<std::string> take_log() {
     std::vector<std::string> log = harness.logged_commands();
-    std::erase_if(log, [](const std::string& command) { return command.starts_with("SELECT "); });
+    std::erase_if(log, [](const std::string& command) { return command.starts_with("select "); });
     const auto taken = static_cast<std::ptrdiff_t>(std::exchange(log_taken_, log.size()));
     return {log.begin() + taken, log.end()};
   }

@@ -30,7 +30,7 @@ void info(CommandContext& ctx) {
   for (const std::string_view word : ctx.args().words().subspan(1)) {
     sections.push_back(to_lower(word));
   }
-  ctx.reply().verbatim(ctx.server().info(sections));
+  ctx.reply().verbatim(ctx.server().info(sections, ctx.unit()));
 }
 
 Preparation info_preparation(const Arguments& args) {
