@@ -6,10 +6,12 @@ spillway_add_library(spillway_storage
   aof/log_recovery.cpp
   aof/log_writer.cpp
   aof/manifest.cpp
+  file/direct_appender.cpp
   file/file_appender.cpp
   file/posix_file_system.cpp
   rdb/rdb_writer.cpp
   store/checkpoint_writer.cpp
+  store/compaction.cpp
   store/cursors.cpp
   store/database.cpp
   store/position.cpp

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "storage/rdb/rdb_writer.h"
 #include "storage/store/cursors.h"
 
@@ -9,6 +11,9 @@ namespace spillway {
 namespace {
 
 using namespace std::chrono_literals;
+
+// For the log to grow into meanwhile.
+constexpr std::uint64_t kSpareBytes = 32 * kMiB;
 
 // Overdue keys are written too, since commands later in the log may still refer to them.
 bool write_base(std::unique_ptr<File> file, const Snapshot& snapshot, const StoreState& state,
@@ -55,7 +60,7 @@ void BaseRewriter::start(const StoreState& state) {
   requested_ = false;
   cancelled_ = false;
   // What it takes is freed again when it ends, so it may use the room that is kept for compaction.
-  const bool has_room = keeper_.free_bytes() > keeper_.reserve_bytes(0);
+  const bool has_room = keeper_.free_bytes() > keeper_.usage().total_bytes + kSpareBytes;
   outcome_ = worker_.run([this, snapshot = Snapshot(store_), state, has_room] {
     if (!has_room) throw StorageError("the disk is short of room for a new base file");
     return replace_base(aof_, snapshot, state, cancelled_);
@@ -90,9 +95,14 @@ void BaseRewriter::cancel() {
 bool BaseRewriter::due() const {
   if (!settings_.appendonly) return false;
   if (!aof_.complete()) return true;
+  if (settings_.auto_aof_rewrite_percentage == 0) return false;
   const std::uint64_t bytes = incr_bytes();
-  return settings_.auto_aof_rewrite_percentage > 0 &&
-         bytes > settings_.auto_aof_rewrite_min_bytes &&
+  // On a small disk the log must not grow until writes are refused.
+  const std::uint64_t reserve = keeper_.reserve_bytes(0);
+  const std::uint64_t room = keeper_.free_bytes() - std::min(keeper_.free_bytes(), reserve);
+  if (bytes > 2 * room && bytes > std::max(kSpareBytes, keeper_.usage().total_bytes / 8))
+    return true;
+  return bytes > settings_.auto_aof_rewrite_min_bytes &&
          bytes * 100 / settings_.auto_aof_rewrite_percentage > aof_.closed_sizes().base_bytes;
 }
 

@@ -36,7 +36,11 @@ double Checkpointer::load() const {
                               parts_.settings.checkpoint_replay_seconds);
 }
 
+bool Checkpointer::writes_paused(Instant now) const { return now - written_at_ >= 1s; }
+
 void Checkpointer::advance(Instant now) {
+  const CommitNumber commit = parts_.databases.open_commit();
+  if (std::exchange(commit_seen_, commit) != commit) written_at_ = now;
   if (running() && job_->ended) await_attempt();
   if (running() && !outcome_.valid() && now >= retry_at_) launch();
   if (!running() && !parts_.databases.releasing() && due(now)) start();
@@ -73,12 +77,10 @@ double Checkpointer::open_replay_seconds() const {
          std::min(reads * replay_cost::kRead, warming_seconds_);
 }
 
-bool Checkpointer::due(Instant now) {
+bool Checkpointer::due(Instant now) const {
   if (parts_.rewriter.requested()) return true;
-  const std::uint64_t commands = parts_.committer.tail().commands;
-  if (std::exchange(commands_seen_, commands) != commands) written_at_ = now;
-  if (commands == 0) return false;
-  const bool idle = now - written_at_ >= 1s && now - started_at_ >= 3s;
+  if (parts_.committer.tail().commands == 0) return false;
+  const bool idle = writes_paused(now) && now - started_at_ >= 3s;
   return requested_ || idle || load() >= kCheckpointLoad;
 }
 

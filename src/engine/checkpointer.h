@@ -43,6 +43,7 @@ class Checkpointer {
   // What is not yet in the store, as a share of what memory or the replay time allows.
   double load() const;
   bool running() const { return job_ != nullptr; }
+  bool writes_paused(Instant now) const;
   // Why the last attempt failed, until one succeeds.
   const std::optional<std::string>& failure() const { return failure_; }
 
@@ -69,7 +70,7 @@ class Checkpointer {
   struct Job;
 
   double open_replay_seconds() const;
-  bool due(Instant now);
+  bool due(Instant now) const;
   void start();
   void launch();
   void write(Job& job);
@@ -88,7 +89,7 @@ class Checkpointer {
   double sealed_replay_seconds_ = 0;
   // The time to read the whole store into memory, if it fits there.
   double warming_seconds_ = 0;
-  std::uint64_t commands_seen_ = 0;
+  CommitNumber commit_seen_ = 0;
   Instant written_at_;
   Instant started_at_;
   std::uint64_t checkpoints_ = 0;

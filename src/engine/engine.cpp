@@ -85,7 +85,7 @@ bool Engine::take_turn() {
   if (now >= parts.next_tick) {
     parts.next_tick = now + kTickPeriod / 2;
     parts.databases.ledger().usage.set_time(parts.clock.now());
-    parts.keeper.tick(now);
+    parts.keeper.tick(now, parts.rewriter.busy(), parts.checkpointer.writes_paused(now));
     parts.budget.fit_cache(parts.keeper.usage());
     parts.budget.measure(now);
     parts.rewriter.tick();
@@ -97,8 +97,9 @@ bool Engine::take_turn() {
   more |= parts.budget.relieve_some();
   parts.checkpointer.advance(now);
   parts.gate.update(now);
-  more |= parts.scheduler.resume_parked();
+  // Before the parked writers, who would take all the room that the gate gives.
   more |= parts.gate.open() && parts.expirer.expire_some();
+  more |= parts.scheduler.resume_parked();
   parts.committer.advance(/*more_to_come=*/false);
   return more || parts.databases.releasing();
 }

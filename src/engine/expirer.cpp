@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -13,7 +14,8 @@
 namespace spillway {
 namespace {
 
-constexpr std::size_t kSliceKeys = 512;
+constexpr std::size_t kSliceKeysMin = 512;
+constexpr std::size_t kSliceKeysMax = 32768;
 
 }  // namespace
 
@@ -23,7 +25,7 @@ struct Expirer::Records {
     std::size_t bytes = 0;
     for (; cursor.valid(); cursor.next()) {
       const auto [name, head] = cursor.record();
-      if (*head.expiry >= now || overdue.size() == kSliceKeys || bytes > kMiB) {
+      if (*head.expiry >= now || overdue.size() == limit || bytes > kMiB) {
         front = {*head.expiry, std::string(name)};
         return;
       }
@@ -36,6 +38,7 @@ struct Expirer::Records {
   KeyspaceId keyspace = 0;
   ReadTicket ticket;
   UnixMillis now;
+  std::size_t limit = 0;
   // Where to start, and then where to go on.
   std::optional<ExpiryFront> front;
   std::vector<std::pair<std::string, Head>> overdue;
@@ -54,10 +57,13 @@ Expirer::Expirer(Databases& databases, const Store& store, Committer& committer,
 bool Expirer::expire_some() {
   if (!enabled_) return false;
   Unit unit(databases_, &committer_.builder(), clock_.now());
+  // It must keep up with the writers: a few turns' worth of the expiries that they set.
+  const std::size_t added = std::exchange(databases_.ledger().new_expiries, 0);
+  slice_keys_ = std::clamp(slice_keys_ - slice_keys_ / 4 + 2 * added, kSliceKeysMin, kSliceKeysMax);
   std::size_t expired = 0;
   const Keyspace* most_overdue = nullptr;
   for (const std::uint32_t index : databases_.in_use()) {
-    for (; expired < kSliceKeys && unit.expire_pending(index); ++expired) {
+    for (; expired < slice_keys_ && unit.expire_pending(index); ++expired) {
       committer_.builder().end_unit();
     }
     const Keyspace& keyspace = databases_.at(index);
@@ -69,7 +75,7 @@ bool Expirer::expire_some() {
   if (most_overdue != nullptr && !reading_ && clock_.instant() >= retry_at_) {
     read_records(*most_overdue, unit.now());
   }
-  return expired == kSliceKeys;
+  return expired == slice_keys_;
 }
 
 void Expirer::read_records(const Keyspace& keyspace, UnixMillis now) {
@@ -77,6 +83,7 @@ void Expirer::read_records(const Keyspace& keyspace, UnixMillis now) {
   auto records = std::make_shared<Records>(Records{.keyspace = keyspace.id(),
                                                    .ticket = databases_.ticket_for_any_names(),
                                                    .now = now,
+                                                   .limit = slice_keys_,
                                                    .front = keyspace.expiry_front});
   readers_.post([this, records] {
     try {

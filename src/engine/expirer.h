@@ -35,6 +35,7 @@ class Expirer {
   Mailbox& mailbox_;
   const Clock& clock_;
   bool enabled_ = true;
+  std::size_t slice_keys_ = 0;
   bool reading_ = false;
   Instant retry_at_;
 };

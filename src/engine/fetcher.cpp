@@ -37,13 +37,14 @@ struct Fetcher::Job {
   struct Item {
     std::uint32_t request = 0;
     bool read = false;
+    std::size_t size = 0;
     std::optional<Head> head;
     std::string value;
   };
 
   // Any number of threads may share the work.
   void read_items(const Store& store) {
-    while (bytes < kJobBytesMax) {
+    while (!full) {
       const std::size_t first = next_item.fetch_add(chunk_keys);
       if (first >= items.size()) return;
       const std::size_t count = std::min(chunk_keys, items.size() - first);
@@ -51,16 +52,22 @@ struct Fetcher::Job {
         store.read_heads(std::span(queries).subspan(first, count),
                          [&](std::size_t at, const Head& head) {
                            Item& item = items[first + at];
+                           item.size = head.bytes.size();
+                           // One that would go past the cap is left for the next job.
+                           const bool fits = bytes + item.size <= kJobBytesMax;
+                           if (!fits) full = true;
+                           if (!fits && first + at > 0) return;
                            item.value = head.bytes;
                            item.head = head;
                            item.head->bytes = item.value;
-                           bytes += item.value.size();
+                           bytes += item.size;
                          });
       } catch (const StorageError&) {
         // The command meets the same error when it reads the key itself, and replies with it.
         continue;
       }
-      for (Item& item : std::span(items).subspan(first, count)) item.read = true;
+      for (Item& item : std::span(items).subspan(first, count))
+        item.read = item.value.size() == item.size;
     }
   }
 
@@ -74,6 +81,7 @@ struct Fetcher::Job {
   std::vector<Item> items;
   std::atomic<std::size_t> next_item = 0;
   std::atomic<std::size_t> bytes = 0;
+  std::atomic<bool> full = false;
   std::atomic<std::size_t> lanes_left = 0;
   // The executor takes it out, so that what it holds is never freed by a reader.
   std::function<void(std::size_t)> done;
@@ -183,8 +191,10 @@ std::shared_ptr<Fetcher::Job> Fetcher::collect_cold(const RequestBatch& batch,
 
 // A job is spread over threads only as far as other jobs leave them idle.
 std::size_t Fetcher::lanes_for(const Job& job) const {
+  const std::size_t keys =
+      std::clamp<std::size_t>(kJobBytesMax / (typical_bytes_ + 1), 1, job.items.size());
   return std::clamp<std::size_t>(readers_.size() / std::max<std::size_t>(jobs_under_way_, 1), 1,
-                                 (job.items.size() + job.chunk_keys - 1) / job.chunk_keys);
+                                 (keys + job.chunk_keys - 1) / job.chunk_keys);
 }
 
 std::size_t Fetcher::install(const Job& job) {
@@ -193,11 +203,11 @@ std::size_t Fetcher::install(const Job& job) {
   typical_bytes_ -= typical_bytes_ / 4;
   for (std::size_t at = 0; at < job.items.size(); ++at) {
     const Job::Item& item = job.items[at];
+    typical_bytes_ = std::max(typical_bytes_, item.size);
     if (!item.read || !holds) {
       ready_end = std::min<std::size_t>(ready_end, item.request);
       continue;
     }
-    typical_bytes_ = std::max(typical_bytes_, item.value.size());
     const std::optional<std::uint32_t> database = databases_.index_of(job.queries[at].keyspace);
     const HashedName name(job.queries[at].key.name);
     if (!database || !databases_.at(*database).is_cold(name)) continue;

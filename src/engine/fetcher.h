@@ -62,7 +62,7 @@ class Fetcher {
   std::vector<Wanted> wanted_;
   std::size_t jobs_under_way_ = 0;
   // The recent peak of a value's size. Large values are read few at a time, to keep to the cap.
-  std::size_t typical_bytes_ = kMiB;
+  std::size_t typical_bytes_ = 16 * kKiB;
 };
 
 }  // namespace spillway

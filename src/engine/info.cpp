@@ -151,7 +151,7 @@ void storage(Report& report) {
              parts.checkpointer.last_duration() / std::chrono::milliseconds(1));
   report.add("write_pauses", parts.statistics.write_pauses);
 
-  const Store::Usage usage = parts.store.usage();
+  const Store::Usage& usage = parts.keeper.current_usage();
   report.add("sorted_runs", usage.sorted_runs);
   report.add("disk_bytes", usage.total_bytes);
   for (std::size_t type = 0; type < kTypeCount; ++type) {

@@ -10,7 +10,7 @@
 namespace spillway {
 
 ReplyQueue::~ReplyQueue() {
-  for (const Segment& segment : retired_) room_.memory_bytes -= segment.bytes.size();
+  for (const Segment& segment : retired_) room_.memory_bytes -= segment.bytes.capacity();
 }
 
 void ReplyQueue::take_back(std::uint64_t start) {
@@ -23,14 +23,17 @@ void ReplyQueue::take_back(std::uint64_t start) {
     const std::size_t from_memory = std::min(last.bytes.size(), end() - start - from_spool);
     last.spooled_bytes -= from_spool;
     last.bytes.truncate(last.bytes.size() - from_memory);
-    room_.memory_bytes -= from_memory;
     retired_bytes_ -= from_spool + from_memory;
-    if (last.size() == 0) retired_.pop_back();
+    if (last.size() > 0) continue;
+    drop_bytes(last);
+    retired_.pop_back();
   }
 }
 
 std::string_view ReplyQueue::sendable() {
-  while (!retired_.empty() && retired_.front().size() == 0) retired_.pop_front();
+  for (; !retired_.empty() && retired_.front().size() == 0; retired_.pop_front()) {
+    drop_bytes(retired_.front());
+  }
   if (retired_.empty()) {
     spool_.reset();
   } else if (retired_.front().bytes.empty()) {
@@ -46,21 +49,19 @@ void ReplyQueue::mark_sent(std::size_t bytes) {
   if (retired_.empty()) return tail.consume(bytes);
   retired_.front().bytes.consume(bytes);
   retired_bytes_ -= bytes;
-  room_.memory_bytes -= bytes;
+}
+
+void ReplyQueue::make_room() {
+  constexpr std::size_t kUncountedBytesMax = 16 * kKiB;
+  if (tail.size() > kUncountedBytesMax) retire_tail();
+  if (!retired_.empty() && memory_short()) spool(retired_.front());
 }
 
 void ReplyQueue::retire_tail() {
   if (overflowed_) return tail.clear();
-  // The first segment is likely to leave at once, and is in memory already.
-  if (retired_.empty() || room_.memory_bytes + tail.size() <= room_.memory_bytes_max) {
-    return keep_tail();
-  }
-  if (!room_.disk_has_room) return overflow("the disk is short of room");
-  try {
-    spool_tail();
-  } catch (const StorageError& error) {
-    overflow(error.what());
-  }
+  keep_tail();
+  // The first segment may well leave at once.
+  if (retired_.size() > 1 && memory_short()) spool(retired_.back());
 }
 
 void ReplyQueue::open_gap() {
@@ -69,43 +70,56 @@ void ReplyQueue::open_gap() {
 }
 
 void ReplyQueue::fill_gap(std::string_view bytes) {
-  retired_[gaps_.back()].bytes.append(bytes);
+  ByteBuffer& gap = retired_[gaps_.back()].bytes;
   gaps_.pop_back();
+  room_.memory_bytes -= gap.capacity();
+  gap.append(bytes);
+  room_.memory_bytes += gap.capacity();
   retired_bytes_ += bytes.size();
-  room_.memory_bytes += bytes.size();
 }
 
 void ReplyQueue::keep_tail() {
   retired_bytes_ += tail.size();
-  room_.memory_bytes += tail.size();
+  room_.memory_bytes += tail.capacity();
   retired_.push_back({.bytes = std::move(tail)});
 }
 
-void ReplyQueue::spool_tail() {
-  if (!spool_) {
-    spool_ = room_.files.open(room_.directory, OpenMode::kAnonymous);
-    spool_size_ = 0;
+void ReplyQueue::spool(Segment& segment) {
+  if (overflowed_ || segment.spool_offset) return;
+  if (!room_.disk_has_room) return overflow("the disk is short of room");
+  try {
+    if (!spool_) {
+      spool_ = room_.files.open(room_.directory, OpenMode::kAnonymous);
+      spool_size_ = 0;
+    }
+    spool_->write(spool_size_, segment.bytes.view());
+  } catch (const StorageError& error) {
+    return overflow(error.what());
   }
-  spool_->write(spool_size_, tail.view());
-  retired_.push_back({.spool_offset = spool_size_, .spooled_bytes = tail.size()});
-  spool_size_ += tail.size();
-  retired_bytes_ += tail.size();
-  tail = ByteBuffer();
+  segment.spool_offset = spool_size_;
+  segment.spooled_bytes = segment.bytes.size();
+  spool_size_ += segment.spooled_bytes;
+  drop_bytes(segment);
+}
+
+void ReplyQueue::drop_bytes(Segment& segment) {
+  room_.memory_bytes -= segment.bytes.capacity();
+  segment.bytes = ByteBuffer();
 }
 
 void ReplyQueue::unspool(Segment& segment) {
-  const std::size_t bytes = std::min<std::uint64_t>(segment.spooled_bytes, kMiB);
+  const std::size_t bytes = std::min<std::uint64_t>(segment.spooled_bytes, 64 * kKiB);
+  room_.memory_bytes -= segment.bytes.capacity();
+  const std::span<char> into = segment.bytes.room(bytes).first(bytes);
+  room_.memory_bytes += segment.bytes.capacity();
   try {
-    if (spool_->read(segment.spool_offset, segment.bytes.room(bytes).first(bytes)) != bytes) {
-      return overflow("their file shrank");
-    }
+    if (spool_->read(*segment.spool_offset, into) != bytes) return overflow("their file shrank");
   } catch (const StorageError& error) {
     return overflow(error.what());
   }
   segment.bytes.extend(bytes);
-  segment.spool_offset += bytes;
+  *segment.spool_offset += bytes;
   segment.spooled_bytes -= bytes;
-  room_.memory_bytes += bytes;
 }
 
 void ReplyQueue::overflow(std::string_view reason) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,9 @@ class ReplyQueue final : public resp::ReplySink {
   // The next bytes that may leave. Valid until the next call.
   std::string_view sendable();
   void mark_sent(std::size_t bytes);
+  // For a client that cannot take more for now: moves its replies to a file if memory is short.
+  void make_room();
+  bool spooling() const { return spool_ != nullptr; }
 
   void retire_tail() override;
   void open_gap() override;
@@ -60,7 +64,8 @@ class ReplyQueue final : public resp::ReplySink {
   // Its bytes in memory come before its bytes in the spool.
   struct Segment {
     ByteBuffer bytes;
-    std::uint64_t spool_offset = 0;
+    // Nothing unless it has been spooled.
+    std::optional<std::uint64_t> spool_offset;
     std::uint64_t spooled_bytes = 0;
 
     std::uint64_t size() const { return bytes.size() + spooled_bytes; }
@@ -71,7 +76,9 @@ class ReplyQueue final : public resp::ReplySink {
   };
 
   void keep_tail();
-  void spool_tail();
+  void spool(Segment& segment);
+  void drop_bytes(Segment& segment);
+  bool memory_short() const { return room_.memory_bytes > room_.memory_bytes_max; }
   void unspool(Segment& segment);
   void overflow(std::string_view reason);
 

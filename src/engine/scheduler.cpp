@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kBatchRequests = 64;
 // Above what a fetch brings in, so that a batch does not spill its own keys before they are used.
 constexpr std::size_t kExcessBytesMax = 4 * kMiB;
+constexpr std::size_t kTurnReplyBytes = 512 * kKiB;
+// The blind writes that a count settles by itself. More are left to a checkpoint.
+constexpr std::size_t kOnTheSpotMax = 64;
 
 // A web page can make a browser send these to a loopback port, with commands in the body.
 bool is_http(const Arguments& args) { return args.is(0, "post") || args.is(0, "host:"); }
@@ -25,7 +28,7 @@ bool is_http(const Arguments& args) { return args.is(0, "post") || args.is(0, "h
 Served Scheduler::serve(Client& client) {
   // The replies to requests that ran together leave together, in one packet.
   const std::uint64_t start = client.replies.end();
-  const Served served = run_requests(client);
+  const Served served = run_requests(client, start + kTurnReplyBytes);
   parts_.committer.hold(client, start, std::exchange(depends_on_, 0));
   if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
   parts_.committer.advance(/*more_to_come=*/true);
@@ -41,11 +44,12 @@ bool Scheduler::resume_parked() {
     resume(awaiting_gate_);
   }
   resume(awaiting_counts_);
+  if (awaiting_counts_.empty()) resume(behind_counts_);
   resume(awaiting_turn_);
   return !awaiting_turn_.empty();
 }
 
-Served Scheduler::run_requests(Client& client) {
+Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
   while (!client.session.closing && !client.replies.overflowed() && !stopped_) {
     if (client.next_ == client.batch_.size()) {
       if (const std::optional<std::string>& error = client.batch_.protocol_error()) {
@@ -54,7 +58,12 @@ Served Scheduler::run_requests(Client& client) {
       } else if (!parse_batch(client)) {
         return Served::kNeedsInput;
       }
-    } else if (!(client.next_ < client.prepared_end_ ? run_prepared(client) : prepare(client))) {
+    } else if (client.replies.end() >= yield_at) {
+      // What was fetched for the rest may spill meanwhile.
+      client.prepared_end_ = client.next_;
+      return Served::kYielded;
+    } else if (!(client.next_ < client.prepared_end_ ? run_prepared(client, yield_at)
+                                                     : prepare(client))) {
       return Served::kWaiting;
     }
   }
@@ -67,6 +76,12 @@ bool Scheduler::parse_batch(Client& client) const {
   client.batch_bytes_ = client.batch_.parse(client.input.view(), kBatchRequests);
   client.next_ = client.prepared_end_ = 0;
   return client.batch_bytes_ > 0 || client.batch_.protocol_error();
+}
+
+bool Scheduler::park(Client& client, Clients& parked) {
+  client.prepared_end_ = client.next_;
+  parked.push_back(client.shared_from_this());
+  return false;
 }
 
 bool Scheduler::prepare(Client& client) {
@@ -92,9 +107,7 @@ bool Scheduler::prepare(Client& client) {
   return false;
 }
 
-// The command settles a few blind writes itself. More are left to a checkpoint.
 bool Scheduler::prepare_key_counts(Client& client) {
-  constexpr std::size_t kOnTheSpotMax = 64;
   std::size_t open = 0;
   bool sealed = false;
   for (const std::uint32_t index : parts_.databases.in_use()) {
@@ -103,28 +116,30 @@ bool Scheduler::prepare_key_counts(Client& client) {
   }
   if ((open <= kOnTheSpotMax && !sealed) || parts_.checkpointer.failure()) return true;
   if (open > kOnTheSpotMax) parts_.checkpointer.request();
-  awaiting_counts_.push_back(client.shared_from_this());
-  return false;
+  return park(client, awaiting_counts_);
 }
 
 bool Scheduler::prepare_scan_order(Client& client) {
-  // More than the other clients can add in a turn.
   constexpr std::size_t kSliceChanges = 16384;
   if (order_pending_changes(parts_.databases.at(client.session.database), kSliceChanges)) {
     return true;
   }
-  awaiting_turn_.push_back(client.shared_from_this());
-  return false;
+  return park(client, awaiting_turn_);
 }
 
-bool Scheduler::run_prepared(Client& client) {
+bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
   const UnixMillis now = parts_.clock.now();
   Databases& databases = parts_.databases;
   databases.ledger().usage.set_time(now);
   // The gate is asked again only when the writes have grown by much.
   std::size_t admitted_bytes = 0;
-  while (client.next_ < client.prepared_end_) {
+  while (client.next_ < client.prepared_end_ && client.replies.end() < yield_at) {
     const Request& request = client.batch_[client.next_];
+    // A fetch may stop short of so many keys, and the rest would be written blind.
+    if (request.word_count > kOnTheSpotMax && request.preparation == Preparation::kNothing &&
+        !awaiting_counts_.empty()) [[unlikely]] {
+      return park(client, behind_counts_);
+    }
     const std::size_t written = databases.ledger().dirty_bytes;
     if (request.spec != nullptr && request.spec->has(Flag::kWrite) && written >= admitted_bytes) {
       if (const auto error = parts_.gate.refusal(request.spec->has(Flag::kDenyOom))) {
@@ -134,9 +149,7 @@ bool Scheduler::run_prepared(Client& client) {
       }
       if (!parts_.gate.open()) {
         ++parts_.statistics.write_pauses;
-        client.prepared_end_ = client.next_;
-        awaiting_gate_.push_back(client.shared_from_this());
-        return false;
+        return park(client, awaiting_gate_);
       }
       if (!parts_.gate.disk_short()) admitted_bytes = written + 64 * kKiB;
     }

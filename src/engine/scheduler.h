@@ -17,6 +17,9 @@ namespace spillway {
 enum class Served : std::uint8_t {
   // Every whole request has run.
   kNeedsInput,
+  // It has many replies to send, and should be served again once the others have had their turn.
+  // Until then its input must stay as it is.
+  kYielded,
   // It will be resumed. Until then its input must stay as it is.
   kWaiting,
   // Nothing more will run: close it once its replies are sent.
@@ -51,19 +54,22 @@ class Scheduler {
  private:
   using Clients = std::vector<std::shared_ptr<Client>>;
 
-  Served run_requests(Client& client);
+  Served run_requests(Client& client, std::uint64_t yield_at);
   bool parse_batch(Client& client) const;
   // These return false if they parked the client.
+  static bool park(Client& client, Clients& parked);
   bool prepare(Client& client);
   bool prepare_key_counts(Client& client);
   bool prepare_scan_order(Client& client);
-  bool run_prepared(Client& client);
+  bool run_prepared(Client& client, std::uint64_t yield_at);
   void execute(Client& client, const Request& request, UnixMillis now);
   void refuse(Client& client, std::string_view error) const;
 
   const Parts parts_;
   Clients awaiting_gate_;
   Clients awaiting_counts_;
+  // Writers of many keys, who would keep those from their counts.
+  Clients behind_counts_;
   Clients awaiting_turn_;
   // The newest commit that the replies to the client being served depend on.
   CommitNumber depends_on_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,8 +12,8 @@
 
 namespace spillway {
 
-// Looks after the store's disk in the background: measures it, and wins back the space of deleted
-// keys and flushed databases. For the executor alone.
+// Looks after the store's disk in the background: measures it, wins back the space of deleted
+// keys and flushed databases, and merges sorted runs once writes pause. For the executor alone.
 class StoreKeeper {
  public:
   StoreKeeper(FileSystem& files, std::string directory, Store& store, Mailbox& mailbox);
@@ -20,16 +21,20 @@ class StoreKeeper {
 
   // As last measured.
   const Store::Usage& usage() const { return usage_; }
+  // Measures on the spot if a checkpoint has landed since.
+  const Store::Usage& current_usage();
   std::uint64_t free_bytes() const { return free_bytes_; }
   // What must stay free for the log to grow, the largest compaction, and `checkpoint_bytes`.
   std::uint64_t reserve_bytes(std::uint64_t checkpoint_bytes) const;
 
   // `state` is the one that the store has now.
   void note_checkpoint(const StoreState& state);
-  void tick(Instant now);
+  // Compaction can free nothing that a base rewrite's snapshot holds, so it waits for that.
+  void tick(Instant now, bool rewriting, bool writes_paused);
 
  private:
-  void reclaim_next();
+  void measure(Instant now);
+  void compact(std::function<void()> work);
 
   FileSystem& files_;
   const std::string directory_;
@@ -38,9 +43,14 @@ class StoreKeeper {
   Store::Usage usage_;
   std::uint64_t free_bytes_;
   Instant measure_at_;
+  Instant measure_usage_at_;
   bool measuring_ = false;
+  std::uint64_t checkpoints_ = 0;
+  // How many of them `usage_` includes.
+  std::uint64_t measured_checkpoints_ = 0;
   std::optional<StoreState> unreclaimed_;
-  bool reclaiming_ = false;
+  Instant merge_at_;
+  bool compacting_ = false;
   // One for each job.
   WorkerPool workers_{"store-keeper", 2};
 };

@@ -88,7 +88,7 @@ bool Warmer::worth_noting_names() const {
 bool Warmer::prepare_batch() {
   const Ledger& ledger = databases_.ledger();
   const std::size_t limit = databases_.resident_limit();
-  const bool full = ledger.statistics.spilled_keys > 0 || ledger.resident_bytes > limit - limit / 8;
+  const bool full = ledger.resident_bytes > limit - limit / 8;
   if (filling_ && full) {
     filling_ = false;
     if (!worth_noting_names()) remaining_.clear();

@@ -35,7 +35,7 @@ class Warmer {
   const Store& store_;
   WorkerPool& readers_;
   Mailbox& mailbox_;
-  // Until memory is nearly full, or something has spilled.
+  // Until memory is nearly full.
   bool filling_ = true;
   // The last is being read.
   std::vector<KeyspaceId> remaining_;

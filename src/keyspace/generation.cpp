@@ -1,5 +1,7 @@
 #include "keyspace/generation.h"
 
+#include <algorithm>
+
 namespace spillway {
 
 Expiry Generation::earliest_due() const {
@@ -19,6 +21,10 @@ const Entry* Generation::take_overdue(UnixMillis now) {
 }
 
 bool Generation::extend_order(std::uint64_t position_seed, std::size_t limit) {
+  // Changes that arrived since the last call come on top, or a scan might never catch up.
+  const std::size_t arrived =
+      changes.size() - std::exchange(changes_at_last_extension_, changes.size());
+  if (!order_.empty() && limit < changes.size()) limit += std::min(arrived, 8 * limit);
   for (; order_.size() < changes.size() && limit > 0; --limit) {
     const auto change = static_cast<std::uint32_t>(order_.size());
     order_.emplace(position_of(changes[change].entry->name(), position_seed), change);

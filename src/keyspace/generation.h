@@ -61,7 +61,7 @@ class Generation {
 
   // The changes in position order. It is brought up to date only when a scan asks.
   const Order& order() const { return order_; }
-  // Adds up to `limit` changes to it. True if none is left out.
+  // Adds about `limit` changes to it. True if none is left out.
   bool extend_order(std::uint64_t position_seed, std::size_t limit);
 
  private:
@@ -69,6 +69,7 @@ class Generation {
 
   std::priority_queue<Due, std::deque<Due>, std::greater<>> schedule_;
   Order order_;
+  std::size_t changes_at_last_extension_ = 0;
 };
 
 }  // namespace spillway

@@ -121,7 +121,7 @@ Entry& Keyspace::write(const HashedName& name, EntryTable::Slot* slot, const Hea
                                  blind ? Prior::Kind::kUnknown : Prior::Kind::kAbsent);
   if (entry.live()) hot_.add(entry.expires());
   if (entry.expires() && (!scheduled || entry.expiry() < scheduled)) {
-    resident_.open().schedule(entry);
+    resident_.schedule_expiry(entry);
   }
   return entry;
 }

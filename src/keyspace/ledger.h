@@ -35,6 +35,8 @@ struct Ledger {
   std::size_t sealed_bytes = 0;
   // Keys that replaying the open generation's log would have to read.
   std::size_t edited_keys = 0;
+  // Scheduled since the expirer last looked.
+  std::size_t new_expiries = 0;
   // Read by commands on the spot, since memory was last made room in.
   std::size_t freshly_read_bytes = 0;
 

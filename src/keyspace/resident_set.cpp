@@ -8,8 +8,9 @@
 namespace spillway {
 namespace {
 
-// A change's record, and its share of the checkpointer's sorting.
+// The record of a change or of an expiry, and its share of the checkpointer's sorting.
 constexpr std::size_t kChangeBytes = sizeof(Change) + 24;
+constexpr std::size_t kExpiryBytes = 40;
 
 }  // namespace
 
@@ -71,6 +72,13 @@ Entry& ResidentSet::write(const HashedName& name, EntryTable::Slot* slot, const 
   return *entry;
 }
 
+void ResidentSet::schedule_expiry(const Entry& entry) {
+  open_->schedule(entry);
+  open_->bytes += kExpiryBytes;
+  ledger_.dirty_bytes += kExpiryBytes;
+  ++ledger_.new_expiries;
+}
+
 void ResidentSet::remove(Entry& entry) {
   const HashedName name(entry.name());
   table_.erase(name.hash, table_.find(name));
@@ -95,7 +103,8 @@ bool ResidentSet::release_some() {
     if (changes.size() > kLookAhead) prefetch(changes[kLookAhead].entry);
     Entry* entry = changes.front().entry;
     changes.pop_front();
-    ledger_.sealed_bytes -= entry->block_size() + kChangeBytes;
+    ledger_.sealed_bytes -= entry->block_size();
+    landed_->bytes -= entry->block_size();
     if (entry->standing == Standing::kReplaced) {
       destroy(entry);
     } else if (entry->live()) {
@@ -104,7 +113,7 @@ bool ResidentSet::release_some() {
       remove(*entry);
     }
   }
-  if (changes.empty()) landed_.reset();
+  if (changes.empty()) ledger_.sealed_bytes -= std::exchange(landed_, nullptr)->bytes;
   return true;
 }
 

@@ -33,6 +33,8 @@ class ResidentSet {
   // Changes the entry at `slot`, or adds one with `prior` if that is null. See Entry::create.
   Entry& write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
                std::size_t value_size, Prior::Kind prior);
+  // Of an entry in the open generation. See Generation::schedule.
+  void schedule_expiry(const Entry& entry);
   // Of a clean entry.
   void remove(Entry& entry);
 

@@ -12,9 +12,11 @@ namespace spillway {
 namespace {
 
 constexpr std::size_t kReadBytesMin = kKiB;
-// It also bounds how long one client runs before the others have their turn.
+// It also bounds how many of one client's requests run before the others have their turn.
 constexpr std::size_t kReadBytesMax = 128 * kKiB;
-constexpr std::size_t kIdleReplyBytesMax = 64 * kKiB;
+// The largest buffer that a connection keeps while it has no use for it.
+constexpr std::size_t kIdleBytesMax = 8 * kKiB;
+constexpr std::chrono::milliseconds kStallTime{100};
 
 }  // namespace
 
@@ -23,13 +25,17 @@ Connection::Connection(Server& server, Socket socket)
       server_(server),
       engine_(server.engine()),
       socket_(std::move(socket)),
+      stall_timer_(socket_.get_executor()),
       read_bytes_(kReadBytesMin) {}
 
 void Connection::resume() {
   if (!socket_.is_open()) return;
+  replies.tail.room(std::exchange(reply_bytes_, 0));
   const Served served = engine_.serve(*this);
   finished_ = served == Served::kFinished;
   send_replies();
+  yielded_ = served == Served::kYielded;
+  if (!awaiting_room_ || stalled_) resume_soon();
   // asio tries a read as soon as it is asked for one. After the other clients have had their turn,
   // that try finds the next request instead of wasting a system call.
   if (served == Served::kNeedsInput) {
@@ -39,29 +45,24 @@ void Connection::resume() {
 }
 
 void Connection::send_replies() {
-  if (awaiting_room_ || !socket_.is_open()) return;
-  for (std::string_view bytes = replies.sendable(); !bytes.empty(); bytes = replies.sendable()) {
+  if (!socket_.is_open()) return;
+  const std::size_t tail_bytes = replies.tail.size();
+  while (!awaiting_room_) {
+    const std::string_view bytes = replies.sendable();
+    if (bytes.empty()) break;
     asio::error_code error;
     const std::size_t sent = socket_.write_some(asio::buffer(bytes), error);
     if (error && error != asio::error::would_block) return close();
     replies.mark_sent(sent);
     engine_.statistics().output_bytes += sent;
-    if (sent == bytes.size()) continue;
-    awaiting_room_ = true;
-    return socket_.async_wait(Socket::wait_write, [self = self()](const asio::error_code&) {
-      self->awaiting_room_ = false;
-      self->send_replies();
-    });
+    if (sent < bytes.size()) await_room();
   }
+  if (awaiting_room_) replies.make_room();
   if (replies.overflowed() || (finished_ && replies.empty())) return close();
-  if (replies.empty() && replies.tail.capacity() > kIdleReplyBytesMax) replies.tail = ByteBuffer();
-}
-
-void Connection::close() {
-  if (!socket_.is_open()) return;
-  asio::error_code ignored;
-  socket_.close(ignored);
-  --engine_.connected_clients();
+  if (replies.tail.empty() && replies.tail.capacity() > kIdleBytesMax) {
+    reply_bytes_ = tail_bytes + tail_bytes / 8;
+    replies.tail = ByteBuffer();
+  }
 }
 
 void Connection::read() {
@@ -70,13 +71,21 @@ void Connection::read() {
     spdlog::warn("Closing client {}: its request exceeds client-query-buffer-limit", session.id);
     return close();
   }
-  if (input.empty() && input.capacity() > 4 * read_bytes_) input = ByteBuffer();
+  if (input.empty() && input.capacity() > kIdleBytesMax) input = ByteBuffer();
   // A large request is read in ever larger pieces, but never far ahead of what has arrived.
   const std::size_t bytes = std::max(read_bytes_, std::min(input.size(), kMiB));
-  socket_.async_read_some(asio::buffer(input.room(bytes).data(), bytes),
-                          [self = self()](const asio::error_code& error, std::size_t received) {
-                            self->on_read(error, received);
-                          });
+  if (bytes <= kIdleBytesMax) {
+    return socket_.async_read_some(asio::buffer(input.room(bytes).data(), bytes),
+                                   [self = self()](const asio::error_code& error, std::size_t got) {
+                                     self->on_read(error, got);
+                                   });
+  }
+  // A large buffer is taken only once there is something to put in it.
+  socket_.async_wait(Socket::wait_read, [this, self = self(), bytes](asio::error_code error) {
+    if (error) return close();
+    const std::size_t got = socket_.read_some(asio::buffer(input.room(bytes).data(), bytes), error);
+    error == asio::error::would_block ? read() : on_read(error, got);
+  });
 }
 
 void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
@@ -88,9 +97,47 @@ void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
   if (error) return close();
   input.extend(bytes);
   engine_.statistics().input_bytes += bytes;
-  if (bytes >= read_bytes_) read_bytes_ = std::min(4 * read_bytes_, kReadBytesMax);
-  if (bytes < read_bytes_ / 8) read_bytes_ = std::max(read_bytes_ / 2, kReadBytesMin);
+  if (bytes >= read_bytes_) read_bytes_ = std::min(2 * read_bytes_, kReadBytesMax);
+  if (bytes < read_bytes_ / 4) read_bytes_ = std::max(read_bytes_ / 2, kReadBytesMin);
   resume();
+}
+
+void Connection::await_room() {
+  awaiting_room_ = true;
+  watch_stall();
+  socket_.async_wait(Socket::wait_write, [this, self = self()](const asio::error_code&) {
+    awaiting_room_ = stalled_ = false;
+    stall_timer_.cancel();
+    send_replies();
+    if (!awaiting_room_) resume_soon();
+  });
+}
+
+void Connection::watch_stall() {
+  stall_timer_.expires_after(stalled_ ? 10 * kStallTime : kStallTime);
+  stall_timer_.async_wait([this, self = self()](const asio::error_code& error) {
+    if (error || !awaiting_room_ || !socket_.is_open()) return;
+    if (replies.spooling() && !engine_.reply_room().disk_has_room) {
+      spdlog::warn("Closing client {}: its unread replies take disk that is short", session.id);
+      return close();
+    }
+    stalled_ = true;
+    resume_soon();
+    watch_stall();
+  });
+}
+
+void Connection::resume_soon() {
+  if (!std::exchange(yielded_, false)) return;
+  asio::defer(socket_.get_executor(), [self = self()] { self->resume(); });
+}
+
+void Connection::close() {
+  if (!socket_.is_open()) return;
+  asio::error_code ignored;
+  socket_.close(ignored);
+  stall_timer_.cancel();
+  --engine_.connected_clients();
 }
 
 }  // namespace spillway

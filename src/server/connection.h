@@ -1,5 +1,6 @@
 #pragma once
 
+#include <asio/steady_timer.hpp>
 #include <cstddef>
 #include <memory>
 
@@ -11,16 +12,16 @@ namespace spillway {
 
 class Server;
 
-// Moves one client's bytes between its socket and the engine. It goes on reading while replies wait
-// to be sent, since many clients write a whole pipeline before they read. Whatever it waits for
-// keeps it alive.
+// Moves one client's bytes between its socket and the engine. Whatever it waits for keeps it alive.
+//
+// Requests with large replies run only as fast as the client takes them. But many clients write a
+// whole pipeline before they read, so one that takes nothing for a while is served regardless.
 class Connection final : public Client {
  public:
   Connection(Server& server, Socket socket);
 
   void resume() override;
   void send_replies() override;
-  void close();
 
  private:
   std::shared_ptr<Connection> self() {
@@ -28,13 +29,24 @@ class Connection final : public Client {
   }
   void read();
   void on_read(const asio::error_code& error, std::size_t bytes);
+  void await_room();
+  void watch_stall();
+  void resume_soon();
+  void close();
 
   Server& server_;
   Engine& engine_;
   Socket socket_;
+  asio::steady_timer stall_timer_;
   // How much room the next read is offered. It follows what reads bring.
   std::size_t read_bytes_;
+  // The size of the last replies, whose buffer was freed.
+  std::size_t reply_bytes_ = 0;
   bool awaiting_room_ = false;
+  // It has taken no reply for a while.
+  bool stalled_ = false;
+  // Its requests wait for it to take its replies.
+  bool yielded_ = false;
   // No more requests will run.
   bool finished_ = false;
 };

@@ -9,7 +9,9 @@
 namespace spillway {
 namespace {
 
-constexpr std::uint64_t kFillBytes = 256 * kKiB;
+// Above this, writing the zeros first costs more than it saves.
+constexpr std::size_t kSmallCommitBytes = 32 * kKiB;
+constexpr std::uint64_t kFillBytesMax = 512 * kKiB;
 constexpr std::uint64_t kForgetBytes = 2 * kMiB;
 constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
 
@@ -32,13 +34,23 @@ void IncrWriter::append(CommitNumber number, UnixMillis time, ByteBuffer& payloa
   unvouched_ = size_;
 }
 
-void IncrWriter::fill_ahead() {
-  static const std::string zeros(kFillBytes, '\0');
-  const std::uint64_t start = std::max(filled_, size_.load());
-  if (start - size_ > kFillBytes / 4) return;
-  filled_ = start + kFillBytes;
-  allocate_through(filled_);
-  file_->write(start, zeros);
+void IncrWriter::append_durably(CommitNumber number, UnixMillis time, ByteBuffer& payload) {
+  if (synced_ != size_) {
+    append(number, time, payload);
+    return sync();
+  }
+  last_commit_ = number;
+  add_trailer({.time = time}, payload);
+  const std::uint64_t end = size_ + payload.size();
+  // Writing over zeros changes no metadata, which makes a small sync much quicker.
+  const bool fills = payload.size() < kSmallCommitBytes && end > filled_;
+  const std::size_t zeros = fills ? std::min(end, kFillBytesMax) : 0;
+  filled_ = std::max(filled_, end + zeros);
+  allocate_through(end + zeros);
+  file_->append_durably(size_, payload.view(), zeros);
+  size_ = end;
+  synced_ = end;
+  unvouched_ = end;
 }
 
 void IncrWriter::sync() {
@@ -68,12 +80,16 @@ void IncrWriter::finish(UnixMillis time) {
   sync();
 }
 
-void IncrWriter::write_commit(CommitTrailer trailer, ByteBuffer& payload) {
+void IncrWriter::add_trailer(CommitTrailer trailer, ByteBuffer& payload) {
   trailer.number = last_commit_;
   trailer.payload_bytes = payload.size();
   trailer.payload_checksum = hash_bytes(payload.view(), 0);
   trailer.synced_bytes = synced_;
   payload.append(trailer.format(header_.salt, size_ + payload.size()));
+}
+
+void IncrWriter::write_commit(CommitTrailer trailer, ByteBuffer& payload) {
+  add_trailer(trailer, payload);
   allocate_through(size_ + payload.size());
   file_->write(size_, payload.view());
   size_ += payload.size();

@@ -17,10 +17,9 @@ class IncrWriter {
   // Writes the header of an empty file, and syncs it.
   IncrWriter(std::unique_ptr<File> file, const IncrHeader& header, CommitNumber last_commit);
 
-  // Adds the trailer to `payload`, and writes both.
+  // Each adds the trailer to `payload`, and writes both. The second counts as a sync.
   void append(CommitNumber number, UnixMillis time, ByteBuffer& payload);
-  // Overwrites the space ahead with zeros, so that syncing a small commit changes no metadata.
-  void fill_ahead();
+  void append_durably(CommitNumber number, UnixMillis time, ByteBuffer& payload);
   void sync();
   // If the last commands are synced but no trailer says so yet, writes an empty commit that does.
   bool vouch(UnixMillis time);
@@ -30,6 +29,7 @@ class IncrWriter {
   LogPosition position() const { return {header_.sequence, size_, last_commit_}; }
 
  private:
+  void add_trailer(CommitTrailer trailer, ByteBuffer& payload);
   void write_commit(CommitTrailer trailer, ByteBuffer& payload);
   void allocate_through(std::uint64_t end);
 

@@ -11,8 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Above this, writing the zeros first costs more than it saves.
-constexpr std::size_t kSmallCommitBytes = 32 * kKiB;
 constexpr std::size_t kSpareBytesMax = 2 * kMiB;
 constexpr auto kIdleTime = 100ms;
 
@@ -118,10 +116,11 @@ void LogWriter::sync_each_second() {
 
 void LogWriter::perform(Commit& commit) {
   const std::size_t bytes = commit.commands.size();
-  file_->append(commit.number, clock_.now(), commit.commands);
   if (policy_ == FsyncPolicy::kAlways) {
-    if (bytes < kSmallCommitBytes) file_->fill_ahead();
-    sync();
+    const std::lock_guard lock(file_mutex_);
+    file_->append_durably(commit.number, clock_.now(), commit.commands);
+  } else {
+    file_->append(commit.number, clock_.now(), commit.commands);
   }
   file_bytes_ = file_->position().offset;
   if (commit.commands.capacity() <= kSpareBytesMax) {

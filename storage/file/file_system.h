@@ -23,6 +23,12 @@ class File {
   virtual void write(std::uint64_t offset, std::string_view bytes) = 0;
   // Makes the bytes and the size durable, but not the file's name.
   virtual void sync() = 0;
+  // For a log: writes `bytes` and then at least `zeros` zeros, and makes them durable. All that is
+  // before `offset` must be durable already, and the file must have only zeros from there on.
+  virtual void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t /*zeros*/) {
+    write(offset, bytes);
+    sync();
+  }
   // Starts writing a range to the disk, so that a later sync has less to do. It promises nothing.
   virtual void write_back(std::uint64_t offset, std::uint64_t bytes) = 0;
   // Frees the page cache of a range that is on the disk and will not be read soon.

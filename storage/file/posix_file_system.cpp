@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "spillway/error.h"
+#include "storage/file/direct_appender.h"
 #include "storage/file/file_system.h"
 
 namespace spillway {
@@ -64,6 +65,15 @@ class PosixFile final : public File {
     if (::fdatasync(descriptor_) != 0) fail("sync", path_);
   }
 
+  void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t zeros) override {
+    if (!direct_) direct_.emplace(path_);
+    if (!direct_->usable() || bytes.size() + zeros > DirectAppender::kBytesMax) {
+      return File::append_durably(offset, bytes, zeros);
+    }
+    const int error = direct_->append(*this, offset, bytes, zeros);
+    if (error != 0) fail("write", path_, error);
+  }
+
   void sync_with_metadata() {
     if (::fsync(descriptor_) != 0) fail("sync", path_);
   }
@@ -103,6 +113,7 @@ class PosixFile final : public File {
  private:
   std::string path_;
   int descriptor_;
+  std::optional<DirectAppender> direct_;
 };
 
 int open_flags(OpenMode mode) {

@@ -61,6 +61,7 @@ class CheckpointWriter::Drafts {
  private:
   // Each file is a sorted run of its own, while its index and filter wait in memory for its end.
   static constexpr std::uint64_t kFileBytesMax = 256 * kMiB;
+  static constexpr std::uint64_t kMergesPerByte = 2;
 
   rocksdb::SstFileWriter& writer(std::size_t family) {
     if (!writers_[family]) {
@@ -82,6 +83,7 @@ class CheckpointWriter::Drafts {
 
   void finish_file(std::size_t family) {
     database_.check(writers_[family]->Finish(), "checkpoint to");
+    database_.merge_credit[family] += kMergesPerByte * writers_[family]->FileSize();
     writers_[family].reset();
   }
 

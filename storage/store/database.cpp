@@ -58,8 +58,6 @@ rocksdb::BlockBasedTableOptions table_options(std::shared_ptr<rocksdb::Cache> ca
   table.partition_filters = true;
   table.index_block_restart_interval = 4;
   table.metadata_block_size = 8 * kKiB;
-  // A block within one page takes a third less of the disk's time than one across two.
-  table.block_align = true;
   return table;
 }
 
@@ -71,6 +69,8 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.info_log = std::make_shared<ErrorLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
+  // Tables are opened as they are added, never by a read, which ImpatientReads relies on.
+  options.max_open_files = -1;
   options.max_manifest_file_size = 16 * kMiB;
   options.max_background_jobs =
       static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 3U, 8U));
@@ -145,6 +145,12 @@ Database::~Database() {
 void Database::check(const rocksdb::Status& status, std::string_view operation) const {
   if (status.ok()) return;
   throw StorageError(fmt::format("cannot {} {}: {}", operation, path, status.ToString()));
+}
+
+rocksdb::TablePropertiesCollection Database::tables(std::size_t family) const {
+  rocksdb::TablePropertiesCollection properties;
+  check(db->GetPropertiesOfAllTables(families[family], &properties), "measure");
+  return properties;
 }
 
 std::string Database::new_draft_path() {

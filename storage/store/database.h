@@ -22,6 +22,11 @@ constexpr std::size_t kFamilyCount = kTypeCount + 2;
 
 constexpr std::size_t family_of(ValueType type) { return static_cast<std::size_t>(type); }
 
+// Each file of level 0 is a sorted run, and so is each other level that has any.
+inline std::size_t runs_in(const rocksdb::LevelMetaData& level) {
+  return level.level == 0 || level.files.empty() ? level.files.size() : 1;
+}
+
 // The only record of the system family.
 constexpr std::string_view kStateKey = "state";
 
@@ -35,6 +40,7 @@ class Database {
 
   // Throws StorageError unless `status` is OK.
   void check(const rocksdb::Status& status, std::string_view operation) const;
+  rocksdb::TablePropertiesCollection tables(std::size_t family) const;
   // Never the same twice: ingestion links a draft, and may fail to delete its name.
   std::string new_draft_path();
 
@@ -48,6 +54,8 @@ class Database {
   std::vector<rocksdb::ColumnFamilyHandle*> families;
   // False only for a family that holds nothing, which reads can then pass over.
   std::array<std::atomic<bool>, kFamilyCount> populated{};
+  // How many bytes of each family may be rewritten for the sake of reads. Checkpoints earn it.
+  std::array<std::atomic<std::uint64_t>, kFamilyCount> merge_credit{};
 
  private:
   std::atomic<std::uint64_t> drafts_ = 0;

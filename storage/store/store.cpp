@@ -31,52 +31,6 @@ rocksdb::Status read_head(const Database& database, const HeadQuery& query, Byte
   return rocksdb::Status::OK();
 }
 
-std::uint64_t approximate_bytes(const Database& database, std::size_t family, KeyspaceId first,
-                                KeyspaceId end) {
-  ByteBuffer from;
-  ByteBuffer to;
-  records::append_keyspace_prefix(from, first);
-  records::append_keyspace_prefix(to, end);
-  const rocksdb::Range range(from.view(), to.view());
-  std::uint64_t bytes = 0;
-  database.check(database.db->GetApproximateSizes(database.families[family], &range, 1, &bytes),
-                 "measure");
-  return bytes;
-}
-
-rocksdb::TablePropertiesCollection tables_of(const Database& database, std::size_t family) {
-  rocksdb::TablePropertiesCollection tables;
-  database.check(database.db->GetPropertiesOfAllTables(database.families[family], &tables),
-                 "measure");
-  return tables;
-}
-
-// Each test asks for a fixed share of garbage, so the cost of compacting is amortised.
-bool worth_compacting(const Database& database, std::size_t family, const StoreState& state) {
-  constexpr std::uint64_t kGarbageBytesMin = kMiB;
-  constexpr std::uint64_t kDeletionsMin = 1000;
-  rocksdb::ColumnFamilyMetaData metadata;
-  database.db->GetColumnFamilyMetaData(database.families[family], &metadata);
-
-  std::uint64_t entries = 0;
-  std::uint64_t deletions = 0;
-  for (const auto& [path, table] : tables_of(database, family)) {
-    entries += table->num_entries;
-    deletions += table->num_deletions;
-  }
-  if (deletions > entries / 5 &&
-      (deletions >= kDeletionsMin || metadata.size >= kGarbageBytesMin)) {
-    return true;
-  }
-
-  std::uint64_t flushed = approximate_bytes(database, family, 0, state.next_keyspace);
-  for (const StoredDatabase& live : state.databases) {
-    flushed -=
-        std::min(flushed, approximate_bytes(database, family, live.keyspace, live.keyspace + 1));
-  }
-  return flushed >= kGarbageBytesMin && flushed > metadata.size / 5;
-}
-
 }  // namespace
 
 bool Store::exists(FileSystem& files, const std::string& data_directory) {
@@ -128,12 +82,12 @@ Store::Usage Store::usage() const {
     database_->db->GetColumnFamilyMetaData(database_->families[family], &metadata);
     if (family < kTypeCount) usage.type_bytes[family] = metadata.size;
     usage.total_bytes += metadata.size;
-    for (const auto& [path, table] : tables_of(*database_, family)) {
+    for (const auto& [path, table] : database_->tables(family)) {
       usage.metadata_bytes += table->index_size + table->filter_size;
     }
     std::size_t runs = 0;
     for (const rocksdb::LevelMetaData& level : metadata.levels) {
-      runs += level.level == 0 ? level.files.size() : std::min<std::size_t>(level.files.size(), 1);
+      runs += runs_in(level);
     }
     usage.sorted_runs = std::max(usage.sorted_runs, runs);
   }
@@ -143,19 +97,5 @@ Store::Usage Store::usage() const {
 std::size_t Store::cached_bytes() const { return database_->cache->GetUsage(); }
 
 void Store::resize_cache(std::size_t bytes) { database_->cache->SetCapacity(bytes); }
-
-void Store::reclaim(const StoreState& state) {
-  for (std::size_t family = 0; family < kSystemFamily; ++family) {
-    if (!database_->populated[family] || !worth_compacting(*database_, family, state)) continue;
-    rocksdb::CompactRangeOptions options;
-    options.exclusive_manual_compaction = false;
-    const rocksdb::Status status =
-        database_->db->CompactRange(options, database_->families[family], nullptr, nullptr);
-    if (status.IsManualCompactionPaused()) return;
-    database_->check(status, "compact");
-  }
-}
-
-void Store::stop_reclaiming() { database_->db->DisableManualCompaction(); }
 
 }  // namespace spillway

@@ -60,12 +60,6 @@ class Store {
   std::size_t cached_bytes() const;
   void resize_cache(std::size_t bytes);
 
-  // Compacts each family in which a good part is deleted keys, or keyspaces that `state` no longer
-  // has. Compaction by size alone would keep them for as long as little is written.
-  void reclaim(const StoreState& state);
-  // Makes `reclaim` give up, now and for good.
-  void stop_reclaiming();
-
   Database& database() const { return *database_; }
 
  private:

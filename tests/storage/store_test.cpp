@@ -12,6 +12,7 @@
 
 #include "spillway/byte_buffer.h"
 #include "storage/store/checkpoint_writer.h"
+#include "storage/store/compaction.h"
 #include "storage/store/cursors.h"
 #include "support/temp_directory.h"
 #include "support/watched_file_system.h"
@@ -279,7 +280,7 @@ TEST_F(StoreTest, SnapshotOutlastsCheckpointsAndReclaiming) {
   checkpoint([](CheckpointWriter& writer) { put_megabytes(writer, kKeyspace, 2); });
   checkpoint([](CheckpointWriter& writer) { writer.drop_keyspace(kKeyspace); });
   state_.next_keyspace = kKeyspace + 1;
-  store_->reclaim(state_);
+  reclaim_space(*store_, state_);
   EXPECT_THAT(walk(snapshot), ElementsAre("a string old"));
   EXPECT_THAT(heads(), IsEmpty());
 }
@@ -313,7 +314,7 @@ TEST_F(StoreTest, DiskSpaceOfADroppedKeyspaceComesBack) {
     put_megabytes(writer, 2, 1);
   });
   checkpoint([](CheckpointWriter& writer) { writer.drop_keyspace(1); });
-  store_->reclaim(state_);
+  reclaim_space(*store_, state_);
   EXPECT_LT(bytes_on_disk(), 2 * kMiB);
   EXPECT_EQ(heads(2).size(), kKiB);
 }
@@ -326,7 +327,7 @@ TEST_F(StoreTest, DiskSpaceOfDeletedKeysComesBack) {
       writer.delete_head(kKeyspace, {position, "key"}, ValueType::kString);
     }
   });
-  store_->reclaim(state_);
+  reclaim_space(*store_, state_);
   EXPECT_LT(bytes_on_disk(), 2 * kMiB);
   EXPECT_EQ(heads().size(), kKiB);
 }

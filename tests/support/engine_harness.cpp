@@ -24,7 +24,7 @@ void TestClient::resume() {
     if (state_ == Served::kNeedsInput) input.append(std::exchange(unsent_, {}));
     state_ = engine_.serve(*this);
     if (on_served) on_served();
-  } while (state_ == Served::kNeedsInput && !unsent_.empty());
+  } while (state_ == Served::kYielded || (state_ == Served::kNeedsInput && !unsent_.empty()));
   send_replies();
 }
 
