@@ -83,10 +83,11 @@ constexpr std::string_view kSplitAndSum = "request_policy:multi_shard response_p
 // What the engine readies before the handler runs, so that other connections are not held up.
 // A handler is right without it.
 enum class Preparation : std::uint8_t {
-  kKeys,       // Fetch the keys that it names.
-  kNothing,    // It only overwrites its keys.
-  kKeyCounts,  // Settle what blind writes replaced.
-  kScanOrder,  // Put the keys that are not yet checkpointed in position order.
+  kKeys,             // Fetch the keys that it names.
+  kNothing,          // It only overwrites its keys.
+  kKeyCounts,        // Settle what blind writes replaced.
+  kScanOrder,        // Put the keys that are not yet checkpointed in position order.
+  kScanOrderIfCold,  // The same, unless every key is in memory.
 };
 
 template <Preparation kPreparation>

@@ -87,8 +87,9 @@ bool Scheduler::park(Client& client, Clients& parked) {
 bool Scheduler::prepare(Client& client) {
   const Preparation preparation = client.batch_[client.next_].preparation;
   if (preparation > Preparation::kNothing) {
-    const bool ready = preparation == Preparation::kKeyCounts ? prepare_key_counts(client)
-                                                              : prepare_scan_order(client);
+    const bool ready = preparation == Preparation::kKeyCounts
+                           ? prepare_key_counts(client)
+                           : prepare_scan_order(client, preparation);
     if (ready) client.prepared_end_ = client.next_ + 1;
     return ready;
   }
@@ -119,12 +120,11 @@ bool Scheduler::prepare_key_counts(Client& client) {
   return park(client, awaiting_counts_);
 }
 
-bool Scheduler::prepare_scan_order(Client& client) {
+bool Scheduler::prepare_scan_order(Client& client, Preparation preparation) {
   constexpr std::size_t kSliceChanges = 16384;
-  if (order_pending_changes(parts_.databases.at(client.session.database), kSliceChanges)) {
-    return true;
-  }
-  return park(client, awaiting_turn_);
+  Keyspace& keyspace = parts_.databases.at(client.session.database);
+  if (preparation == Preparation::kScanOrderIfCold && keyspace.cold().keys == 0) return true;
+  return order_pending_changes(keyspace, kSliceChanges) || park(client, awaiting_turn_);
 }
 
 bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {

@@ -60,7 +60,7 @@ class Scheduler {
   static bool park(Client& client, Clients& parked);
   bool prepare(Client& client);
   bool prepare_key_counts(Client& client);
-  bool prepare_scan_order(Client& client);
+  bool prepare_scan_order(Client& client, Preparation preparation);
   bool run_prepared(Client& client, std::uint64_t yield_at);
   void execute(Client& client, const Request& request, UnixMillis now);
   void refuse(Client& client, std::string_view error) const;

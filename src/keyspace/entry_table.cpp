@@ -54,7 +54,8 @@ std::size_t EntryTable::sample(FastRandom& random, std::span<Entry*> out) const 
   return count;
 }
 
-std::size_t EntryTable::visit_segment(std::size_t cursor, absl::FunctionRef<void(Slot&)> visit) {
+std::size_t EntryTable::visit_segment(std::size_t cursor,
+                                      absl::FunctionRef<void(Slot&)> visit) const {
   if (cursor < directory_.size() && owns(cursor)) {
     constexpr std::size_t kLookAhead = 16;
     Slots& slots = *directory_[cursor]->slots;

@@ -88,7 +88,7 @@ class EntryTable {
   std::size_t sample(FastRandom& random, std::span<Entry*> out) const;
   // Visits one segment's slots. Starting from 0, returns the next cursor, and 0 at the end. If the
   // table changes between calls, a slot may be missed or seen twice.
-  std::size_t visit_segment(std::size_t cursor, absl::FunctionRef<void(Slot&)> visit);
+  std::size_t visit_segment(std::size_t cursor, absl::FunctionRef<void(Slot&)> visit) const;
 
  private:
   static constexpr int kAlignmentBits = 4;

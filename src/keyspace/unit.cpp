@@ -1,6 +1,7 @@
 #include "keyspace/unit.h"
 
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "keyspace/keyspace_scan.h"
@@ -71,11 +72,41 @@ std::uint64_t Unit::scan(std::uint32_t database, std::uint64_t cursor, std::uint
   return 0;
 }
 
+void Unit::visit_keys(std::uint32_t database,
+                      absl::FunctionRef<void(std::string_view, ValueType)> visit) {
+  Keyspace& keyspace = whole_keyspace(database);
+  if (keyspace.cold().keys > 0) {
+    scan(database, 0, std::numeric_limits<std::uint64_t>::max(), visit);
+    return;
+  }
+  std::size_t cursor = 0;
+  do {
+    cursor = keyspace.resident().table().visit_segment(cursor, [&](const EntryTable::Slot& slot) {
+      const Entry& entry = *slot.entry();
+      if (entry.live() && !overdue(entry.expiry())) visit(entry.name(), entry.type());
+    });
+  } while (cursor != 0);
+}
+
 std::optional<std::string> Unit::random_key(std::uint32_t database) {
+  // If these all meet deleted or overdue keys, a walk finds the live ones.
+  constexpr int kDrawsMax = 32;
+  Keyspace& keyspace = whole_keyspace(database);
+  FastRandom& random = databases_.random();
+  for (int draw = 0; draw < kDrawsMax && keyspace.cold().keys == 0; ++draw) {
+    std::array<Entry*, 8> neighbours{};
+    const std::size_t found = keyspace.resident().table().sample(random, neighbours);
+    const Entry* entry = neighbours[random.below(found)];
+    if (entry != nullptr && entry->live() && !overdue(entry->expiry()))
+      return std::string(entry->name());
+  }
+  return random_key_by_position(keyspace);
+}
+
+std::optional<std::string> Unit::random_key_by_position(Keyspace& keyspace) {
   // Taking one of a few neighbours evens out the gaps between positions.
   constexpr std::size_t kNeighbours = 16;
   constexpr Position kSlotPositions = Position{1} << kPositionHashBits;
-  Keyspace& keyspace = whole_keyspace(database);
   FastRandom& random = databases_.random();
   std::vector<std::string> names;
   Position last = 0;

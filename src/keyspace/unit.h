@@ -51,6 +51,9 @@ class Unit {
   // Returns the next cursor, which is 0 at the end. The visitor may not touch the keyspace.
   std::uint64_t scan(std::uint32_t database, std::uint64_t cursor, std::uint64_t count,
                      absl::FunctionRef<void(std::string_view name, ValueType type)> visit);
+  // The same for all of them, in any order.
+  void visit_keys(std::uint32_t database,
+                  absl::FunctionRef<void(std::string_view name, ValueType type)> visit);
   std::optional<std::string> random_key(std::uint32_t database);
 
   // Deletes an overdue key among those that are not yet checkpointed. False if there is none.
@@ -84,6 +87,7 @@ class Unit {
   }
   void depend_on(CommitNumber commit) { depends_on_ = std::max(depends_on_, commit); }
   Keyspace& whole_keyspace(std::uint32_t database);
+  std::optional<std::string> random_key_by_position(Keyspace& keyspace);
   bool overdue(Expiry expiry) const { return expiry && *expiry < now_ && !replaying(); }
   void expire(std::uint32_t database, std::string_view name);
 

@@ -71,10 +71,7 @@ void keys(CommandContext& ctx) {
     ++count;
   };
   ctx.reply().begin_array();
-  std::uint64_t cursor = 0;
-  do {
-    cursor = ctx.unit().scan(ctx.session().database, cursor, kKeysPerStep, write);
-  } while (cursor != 0);
+  ctx.unit().visit_keys(ctx.session().database, write);
   ctx.reply().end_array(count);
 }
 
@@ -98,7 +95,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kReadOnly,
      .acl = Acl::kKeyspace | Acl::kDangerous,
      .tips = "request_policy:all_shards nondeterministic_output_order",
-     .preparation = always<Preparation::kScanOrder>,
+     .preparation = always<Preparation::kScanOrderIfCold>,
      .handler = keys,
      .since = "1.0.0",
      .summary = "Lists every key that fits a pattern, walking the whole database."},
@@ -107,7 +104,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kReadOnly,
      .acl = Acl::kKeyspace,
      .tips = "request_policy:all_shards response_policy:special nondeterministic_output",
-     .preparation = always<Preparation::kScanOrder>,
+     .preparation = always<Preparation::kScanOrderIfCold>,
      .handler = randomkey,
      .since = "1.0.0",
      .summary = "Picks one of the database's keys by chance."},
