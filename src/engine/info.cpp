@@ -70,8 +70,11 @@ void memory(Report& report) {
   std::uint64_t mapped_pages = 0;
   std::uint64_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  report.add_bytes("used_memory", allocator::statistics().allocated_bytes);
+  const allocator::Statistics allocator = allocator::statistics();
+  report.add_bytes("used_memory", allocator.allocated_bytes);
   report.add_bytes("used_memory_rss", resident_pages * static_cast<std::uint64_t>(getpagesize()));
+  report.add("allocator_active", allocator.active_bytes);
+  report.add("allocator_resident", allocator.resident_bytes);
   report.add_bytes("maxmemory", report.parts.budget.total_bytes());
   report.add_setting("maxmemory_policy", "maxmemory-policy");
 }

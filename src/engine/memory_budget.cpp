@@ -11,9 +11,10 @@ namespace spillway {
 namespace {
 
 // Code, libraries and thread stacks, which the allocator does not see.
-constexpr std::size_t kProgramBytes = 14 * kMiB;
+constexpr std::size_t kProgramBytes = 18 * kMiB;
 // Below this a hot set would checkpoint every few writes.
 constexpr std::size_t kResidentBytesMin = kMiB;
+constexpr std::size_t kHugePageSlackBytes = 64 * kMiB;
 constexpr std::size_t kSpillSliceBytes = 256 * kKiB;
 
 std::size_t minus(std::size_t from, std::size_t taken) { return from - std::min(from, taken); }
@@ -52,12 +53,12 @@ MemoryBudget::MemoryBudget(Databases& databases, Store& store, std::uint64_t max
     : databases_(databases), store_(store) {
   set_maxmemory(maxmemory_setting);
   fit_cache(store.usage());
+  measure(Instant());
 }
 
 void MemoryBudget::set_maxmemory(std::uint64_t setting) {
   total_bytes_ = resolve_maxmemory(setting);
   databases_.ledger().cold_names.limit_bytes(total_bytes_ / 16);
-  allocator::allow_huge_pages(total_bytes_ >= 200 * kMiB);
   apply();
 }
 
@@ -80,22 +81,50 @@ void MemoryBudget::measure(Instant now) {
       std::max(other, static_cast<std::size_t>(static_cast<double>(other_bytes_) * kept));
   apply();
 
+  // Near the bound, pages must be free to go back to the kernel one by one.
+  const bool roomy =
+      memory.resident_bytes + kProgramBytes + kHugePageSlackBytes < total_bytes_ / 4 * 3;
+  if (std::exchange(huge_pages_, roomy) != roomy) allocator::allow_huge_pages(roomy);
+
   stubborn_waste_bytes_ = std::min(stubborn_waste_bytes_, waste(memory));
-  if (memory.resident_bytes + kProgramBytes <= total_bytes_ + total_bytes_ / 32) return;
+  overshoot_bytes_ = minus(memory.resident_bytes + kProgramBytes, total_bytes_ + total_bytes_ / 32);
+  if (overshoot_bytes_ == 0) return;
   const std::size_t tolerance = std::max(total_bytes_ / 32, kMiB);
   if (minus(memory.resident_bytes, memory.active_bytes + memory.metadata_bytes) > tolerance) {
     allocator::purge();
   }
-  defragmenting_ = defragmenting_ || waste(memory) > stubborn_waste_bytes_ + tolerance;
+  // A process that is over its bound for other reasons has no cause to hurry.
+  overshoot_bytes_ =
+      std::min(overshoot_bytes_, minus(waste(memory), stubborn_waste_bytes_ + tolerance));
+  if (overshoot_bytes_ > 0 && !std::exchange(defragmenting_, true)) {
+    spilled_before_pass_ = ledger.statistics.spilled_keys;
+  }
 }
 
 bool MemoryBudget::relieve_some() {
   const bool spilled = databases_.excess_bytes() > 0 && databases_.spill(kSpillSliceBytes);
-  if (defragmenting_ && !databases_.defragment_some()) {
-    defragmenting_ = false;
-    stubborn_waste_bytes_ = waste(allocator::statistics());
-  }
+  if (defragmenting_) defragment_some();
   return spilled || defragmenting_;
+}
+
+// Clients can waste pages faster than a slice a turn wins them back. So past the bound this takes
+// a share of the executor's time, which grows with the overshoot.
+void MemoryBudget::defragment_some() {
+  using Steady = std::chrono::steady_clock;
+  constexpr std::chrono::nanoseconds kPauseMax = std::chrono::milliseconds(20);
+  const Instant start = Steady::now();
+  const auto share = static_cast<std::int64_t>(overshoot_bytes_ / (total_bytes_ / 64 + 1));
+  const Instant end =
+      start + std::min(std::min(start - defragmented_at_, kPauseMax) * share, kPauseMax);
+  do {
+    defragmenting_ = databases_.defragment_some();
+    defragmented_at_ = Steady::now();
+  } while (defragmenting_ && defragmented_at_ < end);
+  if (defragmenting_) return;
+  // If keys spilled meanwhile, the waste that is left may well be new.
+  const bool undisturbed = databases_.ledger().statistics.spilled_keys == spilled_before_pass_;
+  const std::size_t left = waste(allocator::statistics());
+  stubborn_waste_bytes_ = undisturbed ? left : std::min(left, total_bytes_ / 32);
 }
 
 std::size_t MemoryBudget::buffer_bytes() const {

@@ -36,6 +36,7 @@ class MemoryBudget {
 
  private:
   void apply();
+  void defragment_some();
 
   Databases& databases_;
   Store& store_;
@@ -45,7 +46,12 @@ class MemoryBudget {
   // The recent peak of all that is not the hot set, the filter of cold names or the block cache.
   std::size_t other_bytes_ = 0;
   Instant measured_at_;
+  bool huge_pages_ = false;
   bool defragmenting_ = false;
+  Instant defragmented_at_;
+  std::uint64_t spilled_before_pass_ = 0;
+  // How far waste has taken the process past its bound.
+  std::size_t overshoot_bytes_ = 0;
   // The waste that the last pass left, which another would not mend.
   std::size_t stubborn_waste_bytes_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "config/load_settings.h"
 #include "engine/logging.h"
 #include "engine/memory_budget.h"
+#include "keyspace/allocator.h"
 #include "server/server.h"
 
 namespace spillway {
@@ -54,6 +55,8 @@ void allow_all_descriptors() {
   // A closed terminal or log pipe is no reason to stop.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGHUP, SIG_IGN);
+  // A limit on file sizes then fails the write, as a full disk would.
+  std::signal(SIGXFSZ, SIG_IGN);
   const std::size_t memory = resolve_maxmemory(settings.maxmemory_bytes);
   spdlog::info("Spillway {} starts in {} with {} MiB of memory", SPILLWAY_VERSION,
                quote(settings.dir), memory / kMiB);
@@ -62,6 +65,8 @@ void allow_all_descriptors() {
                  MemoryBudget::kTotalBytesMin / kMiB);
   }
 
+  // Until the engine knows that there is room for them.
+  allocator::allow_huge_pages(false);
   static const Clock clock;
   static Server& server = *new Server(settings, posix_file_system(), clock);
   server.run();
