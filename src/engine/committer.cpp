@@ -29,7 +29,15 @@ void Committer::advance(bool more_to_come) {
 void Committer::submit() {
   if (builder_.empty()) return;
   submitted_ = tail();
+  submitted_at_ = std::chrono::steady_clock::now();
   log_.submit(ledger_.open_commit++, builder_.take(log_.spare_buffer()));
+}
+
+bool Committer::worth_polling() const {
+  constexpr std::size_t kClientsMin = 16;
+  constexpr std::chrono::microseconds kQuickSync{300};
+  return waiting_.size() >= kClientsMin &&
+         std::chrono::steady_clock::now() - submitted_at_ < kQuickSync;
 }
 
 std::future<LogPosition> Committer::end_tail(bool rotate) {

@@ -36,6 +36,10 @@ class Committer {
   // Hands the open commit over, whatever the writer is doing.
   void submit();
 
+  // Whether many clients wait for a commit that a quick disk is about to release. Sleeping and
+  // being woken would add a good part to their wait.
+  bool worth_polling() const;
+
   // Bytes that wait in memory for the writer.
   std::size_t backlog_bytes() const { return builder_.size() + log_.queued_bytes(); }
   LogTail tail() const {
@@ -52,6 +56,7 @@ class Committer {
   CommitBuilder builder_;
   CommitNumber released_;
   LogTail submitted_;
+  Instant submitted_at_;
   std::vector<std::shared_ptr<Client>> waiting_;
 };
 

@@ -101,7 +101,8 @@ bool Engine::take_turn() {
   more |= parts.gate.open() && parts.expirer.expire_some();
   more |= parts.scheduler.resume_parked();
   parts.committer.advance(/*more_to_come=*/false);
-  return more || parts.databases.releasing();
+  const bool syncing = parts.settings.appendfsync == FsyncPolicy::kAlways;
+  return more || parts.databases.releasing() || (syncing && parts.committer.worth_polling());
 }
 
 void Engine::close() {

@@ -9,8 +9,8 @@
 namespace spillway {
 namespace {
 
-// Above this, writing the zeros first costs more than it saves.
-constexpr std::size_t kSmallCommitBytes = 32 * kKiB;
+// Above this, a plain write and sync is quicker than writing zeros first.
+constexpr std::size_t kSmallCommitBytes = 24 * kKiB;
 constexpr std::uint64_t kFillBytesMax = 512 * kKiB;
 constexpr std::uint64_t kForgetBytes = 2 * kMiB;
 constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
@@ -35,7 +35,9 @@ void IncrWriter::append(CommitNumber number, UnixMillis time, ByteBuffer& payloa
 }
 
 void IncrWriter::append_durably(CommitNumber number, UnixMillis time, ByteBuffer& payload) {
-  if (synced_ != size_) {
+  // By the recent average, since changing between the two ways has a cost of its own.
+  typical_bytes_ = (7 * typical_bytes_ + std::min(payload.size(), 8 * kSmallCommitBytes)) / 8;
+  if (synced_ != size_ || typical_bytes_ > kSmallCommitBytes) {
     append(number, time, payload);
     return sync();
   }
@@ -43,8 +45,7 @@ void IncrWriter::append_durably(CommitNumber number, UnixMillis time, ByteBuffer
   add_trailer({.time = time}, payload);
   const std::uint64_t end = size_ + payload.size();
   // Writing over zeros changes no metadata, which makes a small sync much quicker.
-  const bool fills = payload.size() < kSmallCommitBytes && end > filled_;
-  const std::size_t zeros = fills ? std::min(end, kFillBytesMax) : 0;
+  const std::size_t zeros = end > filled_ ? std::min(end, kFillBytesMax) : 0;
   filled_ = std::max(filled_, end + zeros);
   allocate_through(end + zeros);
   file_->append_durably(size_, payload.view(), zeros);

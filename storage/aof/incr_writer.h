@@ -40,6 +40,7 @@ class IncrWriter {
   std::atomic<std::uint64_t> synced_ = 0;
   std::uint64_t allocated_ = 0;
   std::uint64_t filled_ = 0;
+  std::size_t typical_bytes_ = 0;
   std::uint64_t forgotten_ = 0;
   // The end of the last commands, or 0 once a trailer has vouched for them.
   std::uint64_t unvouched_ = 0;

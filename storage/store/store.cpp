@@ -89,7 +89,7 @@ Store::Usage Store::usage() const {
     for (const rocksdb::LevelMetaData& level : metadata.levels) {
       runs += runs_in(level);
     }
-    usage.sorted_runs = std::max(usage.sorted_runs, runs);
+    if (family != kSystemFamily) usage.sorted_runs = std::max(usage.sorted_runs, runs);
   }
   return usage;
 }

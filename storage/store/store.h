@@ -38,7 +38,7 @@ class Store {
     std::uint64_t total_bytes = 0;
     // Indexes and filters, which reads need in the block cache.
     std::uint64_t metadata_bytes = 0;
-    // In the family that has the most. A read may have to ask each.
+    // In the family of keys that has the most. A read may have to ask each.
     std::size_t sorted_runs = 0;
   };
 
