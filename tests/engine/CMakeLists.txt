@@ -3,5 +3,3 @@ spillway_add_tests(engine_tests
                            expiry_test.cpp failure_test.cpp memory_test.cpp model.cpp model_test.cpp
                            random_commands.cpp scan_test.cpp
                    LIBRARIES spillway_test_support)
-# Speed matters to the engine under test, and only build time to these files.
-target_compile_options(engine_tests PRIVATE -Og)

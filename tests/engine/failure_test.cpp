@@ -128,6 +128,14 @@ TEST_F(FailureTest, FailedRewriteKeepsTheOldBase) {
   EXPECT_EQ(run("MGET cold other"), Reply::bulks({"2", "2"}));
 }
 
+TEST_F(FailureTest, LogThatFillsASmallDiskIsRewrittenBeforeItsUsualSize) {
+  const std::string value(1 << 20, 'v');
+  for (int write = 0; write < 40; ++write) harness.run_words({"SET", "large", value});
+  harness.files.pretend_free_bytes(50 << 20);
+  hurry_until([&] { return metric("aof_rewrites") == 1; });
+  EXPECT_LT(metric("aof_current_size"), 2 << 20);
+}
+
 TEST_F(FailureTest, ShortDiskRefusesGrowthButNotReadsAndDeletes) {
   const auto await_free_bytes = [&](std::int64_t bytes) {
     harness.files.pretend_free_bytes(static_cast<std::uint64_t>(bytes));

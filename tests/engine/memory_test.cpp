@@ -259,5 +259,36 @@ TEST_F(SpoolTest, ClientWhoseRepliesCannotBeKeptIsDroppedAlone) {
   EXPECT_EQ(run("GET key3"), Reply::bulk(values[3]));
 }
 
+class ColdNamesTest : public EngineTest {
+ protected:
+  static constexpr std::size_t kKeys = 3000;
+  static constexpr std::size_t kValueBytes = 900;
+
+  void expect_few_reads_for_missing_keys() {
+    EXPECT_LT(count_cold("missing", 1000), 50);
+    expect_filled("key", kKeys, kValueBytes);
+  }
+};
+
+TEST_F(ColdNamesTest, MissingKeysNeedNoReadAfterASpillOrARestart) {
+  arrange(kShrinkMemory);
+  fill("key", kKeys, kValueBytes);
+  bring_to(Stage::kCold);
+  expect_few_reads_for_missing_keys();
+
+  stop_and_restart();
+  hurry_until([&] { return metric("warming") == 0; });
+  EXPECT_GT(metric("cold_keys"), 1000);
+  expect_few_reads_for_missing_keys();
+}
+
+TEST_F(ColdNamesTest, FlushingAnotherDatabaseForgetsNoName) {
+  fill("key", kKeys, kValueBytes);
+  for (const char* line : {"SELECT 1", "SET other 1", "DEBUG SPILL", "FLUSHDB", "SELECT 0"}) {
+    arrange(line);
+  }
+  expect_few_reads_for_missing_keys();
+}
+
 }  // namespace
 }  // namespace spillway

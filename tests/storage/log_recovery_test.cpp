@@ -146,7 +146,6 @@ TEST_F(LogRecoveryTest, TailIsSyncedBeforeItIsApplied) {
 
 TEST_F(LogRecoveryTest, ZeroPaddingIsCut) {
   const std::size_t sound = commit("a");
-  writer_->fill_ahead();
   ASSERT_GT(size(), sound);
   EXPECT_THAT(recover(), ElementsAre("a"));
   EXPECT_EQ(size(), sound);

@@ -107,6 +107,17 @@ class StoreTest : public testing::Test {
   StoreState state_;
 };
 
+TEST_F(StoreTest, MergingRunsLeavesOneWithTheNewestHeads) {
+  checkpoint([](CheckpointWriter& writer) { put_megabytes(writer, kKeyspace + 1, 1); });
+  for (const char* value : {"1", "2", "3"}) put("a", {.bytes = value});
+  EXPECT_EQ(store_->usage().sorted_runs, 4U);
+  merge_runs(*store_);
+  put("b", {.bytes = "4"});
+  reopen();
+  EXPECT_THAT(heads(), ElementsAre("a string 3", "b string 4"));
+  EXPECT_EQ(store_->usage().sorted_runs, 2U);
+}
+
 TEST_F(StoreTest, HasNoStateBeforeTheFirstCheckpoint) {
   EXPECT_FALSE(store_->read_state());
   EXPECT_THAT(heads(), IsEmpty());
