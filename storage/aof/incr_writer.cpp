@@ -9,8 +9,8 @@
 namespace spillway {
 namespace {
 
-// Above this, a plain write and sync is quicker than writing zeros first.
-constexpr std::size_t kSmallCommitBytes = 24 * kKiB;
+// Well above this, a plain write and sync is quicker than writing zeros first.
+constexpr std::size_t kSmallCommitBytes = 8 * kKiB;
 constexpr std::uint64_t kFillBytesMax = 512 * kKiB;
 constexpr std::uint64_t kForgetBytes = 2 * kMiB;
 constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
@@ -35,9 +35,10 @@ void IncrWriter::append(CommitNumber number, UnixMillis time, ByteBuffer& payloa
 }
 
 void IncrWriter::append_durably(CommitNumber number, UnixMillis time, ByteBuffer& payload) {
-  // By the recent average, since changing between the two ways has a cost of its own.
+  // By the recent average, and with a margin, since each change of way wastes zeros or a read.
   typical_bytes_ = (7 * typical_bytes_ + std::min(payload.size(), 8 * kSmallCommitBytes)) / 8;
-  if (synced_ != size_ || typical_bytes_ > kSmallCommitBytes) {
+  small_commits_ = typical_bytes_ < (small_commits_ ? 2 : 1) * kSmallCommitBytes;
+  if (synced_ != size_ || !small_commits_) {
     append(number, time, payload);
     return sync();
   }

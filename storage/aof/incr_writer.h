@@ -41,6 +41,7 @@ class IncrWriter {
   std::uint64_t allocated_ = 0;
   std::uint64_t filled_ = 0;
   std::size_t typical_bytes_ = 0;
+  bool small_commits_ = true;
   std::uint64_t forgotten_ = 0;
   // The end of the last commands, or 0 once a trailer has vouched for them.
   std::uint64_t unvouched_ = 0;
