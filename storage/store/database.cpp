@@ -58,8 +58,6 @@ rocksdb::BlockBasedTableOptions table_options(std::shared_ptr<rocksdb::Cache> ca
   table.partition_filters = true;
   table.index_block_restart_interval = 4;
   table.metadata_block_size = 8 * kKiB;
-  // Half of these lie within one page, where one of 4 KiB nearly always takes two.
-  table.block_size = 2 * kKiB;
   return table;
 }
 
