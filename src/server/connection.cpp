@@ -97,8 +97,13 @@ void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
   if (error) return close();
   input.extend(bytes);
   engine_.statistics().input_bytes += bytes;
-  if (bytes >= read_bytes_) read_bytes_ = std::min(2 * read_bytes_, kReadBytesMax);
-  if (bytes < read_bytes_ / 4) read_bytes_ = std::max(read_bytes_ / 2, kReadBytesMin);
+  // What follows a full read is the rest of the same batch, and says nothing of its size.
+  const bool remainder = std::exchange(read_was_full_, bytes >= read_bytes_);
+  if (read_was_full_) {
+    read_bytes_ = std::min(2 * read_bytes_, kReadBytesMax);
+  } else if (!remainder && bytes < read_bytes_ / 4) {
+    read_bytes_ = std::max(read_bytes_ / 2, kReadBytesMin);
+  }
   resume();
 }
 

@@ -40,6 +40,7 @@ class Connection final : public Client {
   asio::steady_timer stall_timer_;
   // How much room the next read is offered. It follows what reads bring.
   std::size_t read_bytes_;
+  bool read_was_full_ = false;
   // The size of the last replies, whose buffer was freed.
   std::size_t reply_bytes_ = 0;
   bool awaiting_room_ = false;
