@@ -44,6 +44,22 @@ tidy() {
       clang-tidy -p "$build/lint" --quiet --extra-arg=-w
 }
 
+# check_types -- FILE...
+# One top folder at a time, because scripts in different folders share names.
+check_types() {
+  local -A files_in=()
+  local file folder status=0
+  for file in "${@:2}"; do
+    file=${file#"$root/"}
+    files_in[${file%%/*}]+=$file$'\n'
+  done
+  for folder in "${!files_in[@]}"; do
+    printf %s "${files_in[$folder]}" | xargs --delimiter='\n' /usr/bin/python3 -m mypy --strict \
+      --scripts-are-modules --cache-dir="$build/mypy/$folder" || status=1
+  done
+  return "$status"
+}
+
 failed=()
 # check NAME COMMAND... -- FILE...
 # Does nothing if there are no files.
@@ -57,8 +73,7 @@ check() {
 check clang-format clang-format --dry-run --Werror -- "${sources[@]}" "${headers[@]}"
 check shellcheck shellcheck -- "${shell_scripts[@]}"
 check flake8 /usr/bin/python3 -m flake8 --max-line-length=100 -- "${python_scripts[@]}"
-check mypy /usr/bin/python3 -m mypy --strict --scripts-are-modules --cache-dir="$build/mypy" \
-  -- "${python_scripts[@]}"
+check mypy check_types -- "${python_scripts[@]}"
 check clang-tidy tidy -- "${sources[@]}"
 
 if ((${#failed[@]} > 0)); then

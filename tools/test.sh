@@ -10,9 +10,11 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 build=${SPILLWAY_BUILD_DIR:-$root/build}
 
 # ctest sees whole programs, so the tests that skipped are only in its log. GoogleTest prints the
-# reason between a line that ends in "Skipped" and one that names the test.
+# reason between a line that ends in "Skipped" and one that names the test. The
+# differential tests print whole lines that start with it.
 report_skipped() {
   awk '
+    /^Skipped: / { print }
     /: Skipped$/ { reason = ""; skipping = 1; next }
     skipping && /^\[  SKIPPED \]/ { tests[reason] = tests[reason] "\n  " $4; skipping = 0; next }
     skipping && NF { reason = reason " " $0 }

@@ -1,0 +1,1 @@
+"""One module for each family of commands, with a `family` at its top level."""
