@@ -21,6 +21,7 @@ class Form:
     family: "Family"
     steps: list[Emitter]
     destroys: bool = False
+    whole: bool = False
     mangle: bool = True
     multi: bool = True
 
@@ -59,14 +60,15 @@ class Family:
             self._names[name] = (compile_template(pool, self._names) if isinstance(pool, str)
                                  else from_pool(pool))
 
-    def forms(self, lines: str, destroys: bool = False, mangle: bool = True,
+    def forms(self, lines: str, destroys: bool = False, whole: bool = False, mangle: bool = True,
               multi: bool = True) -> None:
         """One form a line, after its weight if that is not 1.
 
-        A form that `destroys` much of a key rests during a burst. Without `multi`, it is never
-        put in a transaction.
+        A form that `destroys` much of a key rests during a burst. One that reads a `whole` key is
+        drawn less often for a large one. Without `multi`, it is never put in a transaction.
         """
-        self.ordinary += self._compile(lines, destroys=destroys, mangle=mangle, multi=multi)
+        self.ordinary += self._compile(lines, destroys=destroys, whole=whole, mangle=mangle,
+                                       multi=multi)
 
     def growth(self, lines: str) -> None:
         """Forms that add one element to `key`, or as many as `*` or `bulk` asks for."""

@@ -17,6 +17,7 @@ CHOSEN_FAMILY_WEIGHT = 12
 COMMANDS_BETWEEN_SWEEPS = 100
 COMMANDS_BETWEEN_BURSTS = 700
 COMMANDS_AT_FULL_SIZE = 300
+WHOLE_READ_ELEMENTS = 150
 
 # Elements and their bytes: past Redis's compact encodings, past a packed value, and three levels.
 CROWDS = [(40, 0), (150, 0), (150, 50), (600, 0), (600, 30), (40, 2000), (2000, 0), (1500, 400),
@@ -106,6 +107,9 @@ class Traffic:
 
     def _commands_of(self, form: Form) -> list[Command]:
         commands = form.draw(self._draw)
+        crowd = self._draw.crowds.get(self._draw.key)
+        if form.whole and crowd and not self._draw.chance(WHOLE_READ_ELEMENTS / crowd.size):
+            return []
         if form.mangle and len(commands) == 1 and self._draw.chance(MANGLE_CHANCE):
             return [mangle(self._draw, commands[0])]
         return commands
@@ -127,6 +131,8 @@ class Traffic:
                 key_type = text(self._pair.redis.call("TYPE", key)).decode()
                 if key_type not in (family.key_type, "none"):
                     self._pair.send("DEL", key)
+                if key_type != family.key_type and key != self._draw.focus:
+                    self._draw.crowds.pop(key, None)
 
     def _disturb(self, steps: list[Command], one_in: int) -> None:
         if self._fate and self._fate.random() * one_in < 1:
