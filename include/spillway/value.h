@@ -21,13 +21,38 @@ constexpr std::string_view type_name(ValueType type) {
   return kTypeNames[static_cast<std::size_t>(type)];
 }
 
+// Names the pages of one large value, whatever key it is under. None is ever used twice.
+using ObjectId = std::uint64_t;
+// From 1 on, and never used twice in one object.
+using PageNumber = std::uint64_t;
+
+struct PageSet {
+  // 0 if the value has no pages.
+  ObjectId object = 0;
+  PageNumber last = 0;
+
+  explicit operator bool() const { return object != 0; }
+};
+
 // What a key's name leads to, in memory and on disk alike. It does not own its bytes.
 struct Head {
   ValueType type = ValueType::kString;
-  Expiry expiry;
-  // Changed in place since it was last assigned, which OBJECT ENCODING reports as "raw".
+  // A string that was changed in place since it was last assigned: OBJECT ENCODING's "raw".
   bool spliced = false;
+  // A string whose bytes are a tree of chunks, as a collection's are a tree of elements.
+  bool chunked = false;
+  Expiry expiry;
+  // When the first of a hash's fields expires.
+  Expiry part_expiry;
+  PageSet pages;
   std::string_view bytes;
+
+  // When the key next needs attention.
+  Expiry due() const {
+    return !part_expiry || (expiry && expiry < part_expiry) ? expiry : part_expiry;
+  }
+  // Whether its type and expiry are all that it takes to expire it.
+  bool simple() const { return !part_expiry && !pages; }
 };
 
 }  // namespace spillway

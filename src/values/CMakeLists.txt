@@ -1,0 +1,10 @@
+spillway_add_library(spillway_values cursor.cpp member_index.cpp node.cpp tree.cpp tree_editor.cpp)
+target_include_directories(spillway_values PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(spillway_values PUBLIC spillway_common absl::inlined_vector)
+
+add_subdirectory(hash)
+add_subdirectory(list)
+add_subdirectory(set)
+add_subdirectory(stream)
+add_subdirectory(string)
+add_subdirectory(zset)

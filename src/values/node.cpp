@@ -1,0 +1,165 @@
+#include "values/node.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "spillway/error.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::size_t kNarrowOffsetMax = std::numeric_limits<std::uint16_t>::max();
+
+// Most keys differ within their first word, which spares a call to memcmp.
+int compare(std::string_view left, std::string_view right) {
+  if (left.size() >= 8 && right.size() >= 8) {
+    const std::uint64_t left_word = load_big_endian(left.data());
+    const std::uint64_t right_word = load_big_endian(right.data());
+    if (left_word != right_word) return left_word < right_word ? -1 : 1;
+  }
+  const std::size_t shared = std::min<std::size_t>({left.size(), right.size(), 7});
+  for (std::size_t i = 0; i < shared; ++i) {
+    if (left[i] != right[i]) return load<std::uint8_t>(&left[i]) - load<std::uint8_t>(&right[i]);
+  }
+  return left.compare(right);
+}
+
+void add_to(char* number, std::int64_t change) {
+  store(number, load<std::int64_t>(number) + change);
+}
+
+}  // namespace
+
+std::string Node::encode(unsigned level, std::span<const Record> records) {
+  ensure(level <= kLevelMask, "a tree has grown too deep");
+  auto flags = static_cast<std::uint8_t>(level);
+  if (std::ranges::all_of(records, &std::string_view::empty, &Record::key)) {
+    flags |= kValuesOnly;
+  } else if (std::ranges::all_of(records, &std::string_view::empty, &Record::value)) {
+    flags |= kKeysOnly;
+  }
+  std::size_t stride = packed_bytes(flags, records.front());
+  std::size_t data_bytes = 0;
+  for (const Record& record : records) {
+    if (data_bytes > kNarrowOffsetMax) flags |= kWideOffsets;
+    const std::size_t size = packed_bytes(flags, record);
+    if (size != stride || size > std::numeric_limits<std::uint8_t>::max()) stride = 0;
+    data_bytes += size;
+  }
+
+  const std::size_t offset_bytes = stride != 0 ? 0 : (flags & kWideOffsets) != 0 ? 8 : 2;
+  std::string bytes(header_bytes(level) + records.size() * offset_bytes + data_bytes, '\0');
+  store(&bytes[0], flags);
+  store(&bytes[1], static_cast<std::uint8_t>(stride));
+  store(&bytes[2], static_cast<std::uint16_t>(records.size()));
+  char* table = bytes.data() + header_bytes(level);
+  char* const data = table + records.size() * offset_bytes;
+  char* next = data;
+  for (const Record& record : records) {
+    const auto offset = static_cast<std::uint64_t>(next - data);
+    std::memcpy(table, &offset, offset_bytes);
+    table += offset_bytes;
+    next = pack(flags, record, next);
+    if (level > 0) {
+      add_to_total(bytes.data(), static_cast<std::int64_t>(load<Link>(record.value.data()).count));
+    }
+  }
+  return bytes;
+}
+
+std::size_t Node::lower_bound(std::string_view key) const { return count_below<false>(0, key); }
+
+std::size_t Node::child_for(std::string_view key) const { return count_below<true>(1, key) - 1; }
+
+template <bool kOrEqual>
+std::size_t Node::count_below(std::size_t first, std::string_view key) const {
+  std::size_t end = count_;
+  while (first < end) {
+    const std::size_t middle = (first + end) / 2;
+    const bool below = compare(record(middle).key, key) < (kOrEqual ? 1 : 0);
+    first = below ? middle + 1 : first;
+    end = below ? end : middle;
+  }
+  return first;
+}
+
+std::optional<std::size_t> Node::size_after(const Splice& splice) const {
+  if (count_ == 0 || (flags_ & kWideOffsets) != 0) return std::nullopt;
+  std::size_t size = bytes().size() - splice.removed * offset_bytes() -
+                     (boundary(splice.first + splice.removed) - boundary(splice.first));
+  for (const Record& record : splice.added) {
+    const std::size_t packed = packed_bytes(flags_, record);
+    if (((flags_ & kKeysOnly) != 0 && !record.value.empty()) ||
+        ((flags_ & kValuesOnly) != 0 && !record.key.empty()) ||
+        (stride_ != 0 && packed != stride_)) {
+      return std::nullopt;
+    }
+    size += offset_bytes() + packed;
+  }
+  if (size > kNarrowOffsetMax) return std::nullopt;
+  return size;
+}
+
+// From left to right, a node is: offsets that stay, offsets after the splice together with the
+// records before it, and the records after it. The last two runs move.
+void Node::apply(char* bytes, std::size_t size, const Splice& splice) {
+  const Node node({bytes, size});
+  const std::size_t width = node.offset_bytes();
+  const std::size_t count = node.count_ - splice.removed + splice.added.size();
+  const std::size_t start = node.boundary(splice.first);
+  const std::size_t stop = node.boundary(splice.first + splice.removed);
+  std::size_t new_stop = start;
+  for (const Record& record : splice.added) new_stop += packed_bytes(node.flags_, record);
+
+  char* const table = bytes + header_bytes(node.level());
+  char* const data = table + count * width;
+  const char* const middle = table + (splice.first + splice.removed) * width;
+  char* const new_middle = table + (splice.first + splice.added.size()) * width;
+  const auto move = [](char* to, const char* from, const char* end) {
+    if (to != from && from != end) std::memmove(to, from, static_cast<std::size_t>(end - from));
+  };
+  if (new_middle < middle) move(new_middle, middle, node.data_ + start);
+  move(data + new_stop, node.data_ + stop, node.end_);
+  if (new_middle > middle) move(new_middle, middle, node.data_ + start);
+
+  char* next = data + start;
+  char* offset = table + splice.first * width;
+  for (const Record& record : splice.added) {
+    if (width != 0) store(offset, static_cast<std::uint16_t>(next - data));
+    offset += width;
+    next = pack(node.flags_, record, next);
+  }
+  if (const auto shift = static_cast<std::uint16_t>(new_stop - stop); shift != 0) {
+    using Offsets [[gnu::vector_size(16)]] = std::uint16_t;
+    for (; data - offset >= 16; offset += 16) store<Offsets>(offset, load<Offsets>(offset) + shift);
+    for (; offset < data; offset += 2) {
+      store(offset, static_cast<std::uint16_t>(load<std::uint16_t>(offset) + shift));
+    }
+  }
+  store(bytes + 2, static_cast<std::uint16_t>(count));
+}
+
+void Node::add_to_total(char* bytes, std::int64_t change) { add_to(bytes + 4, change); }
+
+void Node::add_to_link(std::span<char> bytes, std::size_t index, std::int64_t change) {
+  const Node node({bytes.data(), bytes.size()});
+  add_to(bytes.data() + (node.data_ - node.begin_) + node.end_offset(index) - 8, change);
+}
+
+std::size_t Node::packed_bytes(std::uint8_t flags, const Record& record) {
+  const bool both = (flags & (kKeysOnly | kValuesOnly)) == 0;
+  return (both ? varint_bytes(record.key.size()) : 0) + record.key.size() + record.value.size();
+}
+
+char* Node::pack(std::uint8_t flags, const Record& record, char* out) {
+  if ((flags & (kKeysOnly | kValuesOnly)) == 0) {
+    std::size_t size = record.key.size();
+    for (; size >= 0x80; size >>= 7) *out++ = static_cast<char>(size | 0x80);
+    *out++ = static_cast<char>(size);
+  }
+  out += record.key.copy(out, record.key.size());
+  return out + record.value.copy(out, record.value.size());
+}
+
+}  // namespace spillway

@@ -1,0 +1,1 @@
+spillway_add_tests(values_tests SOURCES tree_test.cpp LIBRARIES spillway_values)
