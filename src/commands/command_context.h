@@ -3,13 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "commands/arguments.h"
 #include "commands/errors.h"
+#include "commands/opened.h"
 #include "commands/server_control.h"
 #include "commands/session.h"
+#include "commands/wait.h"
 #include "config/settings.h"
 #include "keyspace/unit.h"
 #include "spillway/error.h"
@@ -19,7 +22,8 @@ namespace spillway {
 
 // All that a handler sees. It makes every refusal, by throwing CommandError, before its first edit.
 // What it has replied by then is taken back. A command that edits is logged as it came, unless it
-// calls `log_as`; replay runs the logged commands through the same handlers.
+// calls `log_as`; replay runs the logged commands through the same handlers. Until its first edit
+// it may be stopped at any page that it reads, and run again from the start once that is in memory.
 class CommandContext {
  public:
   CommandContext(Arguments args, Session& session, resp::ReplyWriter& reply, Unit& unit,
@@ -47,8 +51,14 @@ class CommandContext {
   // The same, but a key of another type raises WRONGTYPE.
   Key key(std::size_t index, ValueType type, Lookup lookup) {
     const Key found = unit_.find(session_.database, args_.bytes(index), lookup, type);
-    if (found.exists() && found.head().type != type) throw CommandError(errors::kWrongType);
+    if (found.exists() && found.type() != type) throw CommandError(errors::kWrongType);
     return found;
+  }
+
+  // The same, as one of the classes in values/, which is constructed from its body and `extra`.
+  template <typename Value, typename... Extra>
+  Opened<Value> open(std::size_t index, Lookup lookup, const Extra&... extra) {
+    return Opened<Value>(key(index, Value::kType, lookup), extra...);
   }
 
   // Replaces a key without learning what it held, which spares a cold key its read.
@@ -65,7 +75,7 @@ class CommandContext {
   }
 
   // Logs an effect in place of the request; call it once for each. Effects hold absolute times and
-  // nothing random, and use only what Redis 7.0 can load.
+  // nothing random, and use only what the oldest Redis that has the feature can load, from 7.0 on.
   void log_as(std::span<const std::string_view> words) {
     unit_.log(session_.database, words);
     logged_ = true;
@@ -73,7 +83,20 @@ class CommandContext {
   void log_as(std::initializer_list<std::string_view> words) {
     log_as(std::span(words.begin(), words.size()));
   }
+  // For an edit that may be lost in a crash, such as of a cache or of the time of a last visit.
+  void log_nothing() { logged_ = true; }
   bool logged() const { return logged_; }
+
+  // False inside a transaction, where a command answers as if its time were up.
+  bool may_block() const { return wait_ != nullptr; }
+  // In place of a reply, if it `may_block`.
+  void block(Wait wait) { *wait_ = std::move(wait); }
+  void allow_blocking(std::optional<Wait>& wait) { wait_ = &wait; }
+
+  // For a command that is part of this one.
+  CommandContext nested(Arguments args) const {
+    return {args, session_, reply_, unit_, settings_, server_};
+  }
 
  private:
   Arguments args_;
@@ -82,6 +105,7 @@ class CommandContext {
   Unit& unit_;
   const Settings& settings_;
   ServerControl& server_;
+  std::optional<Wait>* wait_ = nullptr;
   bool logged_ = false;
 };
 

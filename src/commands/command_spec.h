@@ -38,6 +38,8 @@ enum class Flag : std::uint32_t {
   kNoMulti = 1U << 15,
   // Allowed while a script overruns its time.
   kAllowBusy = 1U << 16,
+  // Ours: it runs at once inside a transaction.
+  kNotQueued = 1U << 17,
 };
 template <>
 inline constexpr bool kIsFlagSet<Flag> = true;
@@ -104,7 +106,7 @@ struct CommandSpec {
   Flag flags = Flag::kNone;
   // Only the categories that do not follow from the flags.
   Acl acl = Acl::kNone;
-  std::array<KeySpec, 2> keys{};
+  std::array<KeySpec, 3> keys{};
   // Separated by blanks.
   std::string_view tips;
   // Absent for Preparation::kKeys.

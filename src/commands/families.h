@@ -21,5 +21,38 @@ std::span<const CommandSpec> connection_commands();
 std::span<const CommandSpec> database_commands();
 std::span<const CommandSpec> admin_commands();
 std::span<const CommandSpec> introspection_commands();
+std::span<const CommandSpec> memory_commands();
+std::span<const CommandSpec> transaction_commands();
+
+std::span<const CommandSpec> bitmap_commands();
+std::span<const CommandSpec> bitfield_commands();
+
+std::span<const CommandSpec> geo_commands();
+std::span<const CommandSpec> geo_search_commands();
+
+std::span<const CommandSpec> hash_commands();
+std::span<const CommandSpec> field_expiry_commands();
+std::span<const CommandSpec> field_exchange_commands();
+
+std::span<const CommandSpec> hyperloglog_commands();
+
+std::span<const CommandSpec> list_commands();
+std::span<const CommandSpec> list_pop_commands();
+
+std::span<const CommandSpec> set_commands();
+std::span<const CommandSpec> set_algebra_commands();
+
+std::span<const CommandSpec> sort_commands();
+
+std::span<const CommandSpec> stream_commands();
+std::span<const CommandSpec> stream_read_commands();
+std::span<const CommandSpec> stream_group_commands();
+std::span<const CommandSpec> stream_pending_commands();
+std::span<const CommandSpec> stream_info_commands();
+
+std::span<const CommandSpec> zset_commands();
+std::span<const CommandSpec> zset_range_commands();
+std::span<const CommandSpec> zset_pop_commands();
+std::span<const CommandSpec> zset_algebra_commands();
 
 }  // namespace spillway

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "commands/arguments.h"
 #include "commands/flag_set.h"
@@ -33,19 +34,28 @@ struct KeySpec {
   // For a command whose options decide its access. `access` is then the most that it may need.
   Access (*actual_access)(const Arguments&) = nullptr;
 
-  // One past the last key's index, or 0 if the request's count of keys is wrong.
-  std::size_t end(const Arguments& args) const {
-    if (counted) return counted_end(args);
-    return (last < 0 ? args.size() : 0) + static_cast<std::size_t>(last + 1);
+  // If set, the keys follow this word, which is looked for from `first` on: one key if `last` is 0,
+  // or else the first half of the remaining arguments.
+  const char* keyword = nullptr;
+  // COMMAND calls it unknown. Without a keyword it finds no key.
+  bool opaque = false;
+
+  bool movable() const { return counted || keyword != nullptr || opaque; }
+
+  // The first key's index and one past the last, or zeros if the request is malformed.
+  using Range = std::pair<std::size_t, std::size_t>;
+  Range range(const Arguments& args) const {
+    if (movable()) return movable_range(args);
+    return {first, (last < 0 ? args.size() : 0) + static_cast<std::size_t>(last + 1)};
   }
 
   template <typename Visit>
   void for_each(const Arguments& args, Visit& visit) const {
-    for (std::size_t index = first, stop = end(args); index < stop; index += step) visit(index);
+    for (auto [index, stop] = range(args); index < stop; index += step) visit(index);
   }
 
  private:
-  std::size_t counted_end(const Arguments& args) const;
+  Range movable_range(const Arguments& args) const;
 };
 
 constexpr KeySpec key_range(std::uint8_t first, std::int8_t last, Access access,
@@ -62,6 +72,18 @@ constexpr KeySpec key_at(std::uint8_t index, Access access,
 
 constexpr KeySpec counted_keys(std::uint8_t first, Access access, std::uint8_t step = 1) {
   return {.first = first, .step = step, .counted = true, .access = access};
+}
+
+constexpr KeySpec key_after(const char* keyword, std::uint8_t from, Access access) {
+  return {.first = from, .access = access, .keyword = keyword};
+}
+
+constexpr KeySpec half_of_rest_after(const char* keyword, std::uint8_t from, Access access) {
+  return {.first = from, .last = -1, .access = access, .keyword = keyword};
+}
+
+constexpr KeySpec opaque_keys(Access access, const char* keyword = nullptr) {
+  return {.first = 2, .access = access, .keyword = keyword, .opaque = true};
 }
 
 }  // namespace spillway

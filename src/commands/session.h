@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+
+#include "commands/transaction.h"
 
 namespace spillway {
 
@@ -14,6 +17,14 @@ struct Session {
   std::string name;
   // The connection ends once the replies so far are sent.
   bool closing = false;
+  // From MULTI until EXEC or DISCARD.
+  std::optional<Transaction> transaction;
+  WatchedKeys watched;
+
+  void end_transaction() {
+    transaction.reset();
+    watched.clear();
+  }
 };
 
 }  // namespace spillway

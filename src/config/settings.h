@@ -51,6 +51,21 @@ struct Settings {
   std::uint32_t lfu_decay_minutes{};
   std::uint32_t fetch_threads{};
 
+  // Up to which sizes a collection has the encoding, and so the order, of Redis's small forms.
+  std::uint64_t hash_max_listpack_entries{};
+  std::uint64_t hash_max_listpack_value_bytes{};
+  std::uint64_t set_max_intset_entries{};
+  std::uint64_t set_max_listpack_entries{};
+  std::uint64_t set_max_listpack_value_bytes{};
+  std::uint64_t zset_max_listpack_entries{};
+  std::uint64_t zset_max_listpack_value_bytes{};
+  int list_max_listpack_size{};
+  std::uint64_t hll_sparse_max_bytes{};
+  std::uint64_t stream_node_max_entries{};
+  std::uint64_t stream_node_max_bytes{};
+  std::uint32_t stream_idmp_duration_seconds{};
+  std::uint32_t stream_idmp_maxsize{};
+
   bool appendonly{};
   FsyncPolicy appendfsync{};
   std::uint32_t auto_aof_rewrite_percentage{};

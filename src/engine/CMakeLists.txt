@@ -1,15 +1,17 @@
 spillway_add_library(spillway_engine
   base_rewriter.cpp
+  blocked_clients.cpp
   checkpointer.cpp
   committer.cpp
   data_directory.cpp
-  dispatcher.cpp
   engine.cpp
+  executor.cpp
   expirer.cpp
   fetcher.cpp
   info.cpp
   logging.cpp
   memory_budget.cpp
+  page_fetcher.cpp
   replayer.cpp
   reply_queue.cpp
   request_batch.cpp
@@ -18,4 +20,4 @@ spillway_add_library(spillway_engine
   warmer.cpp
   write_gate.cpp)
 target_compile_definitions(spillway_engine PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spillway_engine PUBLIC spillway_commands PRIVATE spdlog::spdlog)
+target_link_libraries(spillway_engine PUBLIC spillway_commands PRIVATE spillway_rdb spdlog::spdlog)

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "storage/rdb/rdb_writer.h"
-#include "storage/store/cursors.h"
+#include "rdb/snapshot_writer.h"
 
 namespace spillway {
 namespace {
@@ -15,30 +14,12 @@ using namespace std::chrono_literals;
 // For the log to grow into meanwhile.
 constexpr std::uint64_t kSpareBytes = 32 * kMiB;
 
-// Overdue keys are written too, since commands later in the log may still refer to them.
-bool write_base(std::unique_ptr<File> file, const Snapshot& snapshot, const StoreState& state,
-                const std::atomic<bool>& cancelled) {
-  RdbWriter rdb(std::move(file));
-  for (const StoredDatabase& database : state.databases) {
-    if (database.counts.keys == 0) continue;
-    rdb.select_database(database.index, database.counts.keys, database.counts.expiring);
-    for (HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong); heads.valid();
-         heads.next()) {
-      if (cancelled.load(std::memory_order_relaxed)) return false;
-      const Head head = heads.head();
-      ensure(head.type == ValueType::kString, "the base cannot hold a type that the store has");
-      rdb.add_string(heads.key().name, head.expiry, head.bytes);
-    }
-  }
-  rdb.finish();
-  return true;
-}
-
-bool replace_base(AofDirectory& aof, const Snapshot& snapshot, const StoreState& state,
-                  const std::atomic<bool>& cancelled) {
+bool replace_base(AofDirectory& aof, const Store& store, const Snapshot& snapshot,
+                  const StoreState& state, const std::atomic<bool>& cancelled) {
   const std::string draft = aof.draft_base_path();
   try {
-    if (write_base(aof.files().open(draft, OpenMode::kReplace), snapshot, state, cancelled)) {
+    if (rdb::write_snapshot(aof.files().open(draft, OpenMode::kReplace), store, snapshot, state,
+                            cancelled)) {
       aof.publish_base(state.log_position.file);
       return true;
     }
@@ -63,7 +44,7 @@ void BaseRewriter::start(const StoreState& state) {
   const bool has_room = keeper_.free_bytes() > keeper_.usage().total_bytes + kSpareBytes;
   outcome_ = worker_.run([this, snapshot = Snapshot(store_), state, has_room] {
     if (!has_room) throw StorageError("the disk is short of room for a new base file");
-    return replace_base(aof_, snapshot, state, cancelled_);
+    return replace_base(aof_, store_, snapshot, state, cancelled_);
   });
 }
 

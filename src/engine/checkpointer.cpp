@@ -63,7 +63,7 @@ void Checkpointer::finish() {
 
 void Checkpointer::checkpoint_everything() {
   finish();
-  if (parts_.committer.tail().commands == 0 && !parts_.rewriter.requested()) return;
+  if (!has_changes() && !parts_.rewriter.requested()) return;
   start();
   finish();
 }
@@ -77,9 +77,13 @@ double Checkpointer::open_replay_seconds() const {
          std::min(reads * replay_cost::kRead, warming_seconds_);
 }
 
+bool Checkpointer::has_changes() const {
+  return parts_.committer.tail().commands > 0 || parts_.databases.has_changes();
+}
+
 bool Checkpointer::due(Instant now) const {
   if (parts_.rewriter.requested()) return true;
-  if (parts_.committer.tail().commands == 0) return false;
+  if (!has_changes()) return false;
   const bool idle = writes_paused(now) && now - started_at_ >= 3s;
   return requested_ || idle || load() >= kCheckpointLoad;
 }

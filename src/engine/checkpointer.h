@@ -70,6 +70,7 @@ class Checkpointer {
   struct Job;
 
   double open_replay_seconds() const;
+  bool has_changes() const;
   bool due(Instant now) const;
   void start();
   void launch();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "commands/session.h"
 #include "engine/reply_queue.h"
@@ -30,6 +32,7 @@ class Client : public std::enable_shared_from_this<Client> {
 
  private:
   friend class Committer;
+  friend class Executor;
   friend class Scheduler;
 
   resp::ReplyWriter writer_{replies};
@@ -39,6 +42,10 @@ class Client : public std::enable_shared_from_this<Client> {
   std::size_t next_ = 0;
   std::size_t prepared_end_ = 0;
   bool awaits_commit_ = false;
+  bool blocked_ = false;
+  // How often the next request has been stopped at cold pages, and what it drew its choices from.
+  std::size_t page_waits_ = 0;
+  std::optional<std::uint64_t> random_seed_;
 };
 
 }  // namespace spillway

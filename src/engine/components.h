@@ -65,8 +65,10 @@ struct Components {
   Checkpointer checkpointer{
       {databases, directory, log, committer, rewriter, keeper, readers, mailbox, settings, clock}};
   WriteGate gate{checkpointer, committer, keeper, budget, databases.ledger()};
+  PageFetcher page_fetcher{databases, readers, mailbox};
+  Executor executor{{databases, page_fetcher, committer, statistics, settings, clock, server}};
   Scheduler scheduler{
-      {databases, fetcher, committer, checkpointer, gate, statistics, settings, clock, server}};
+      {databases, fetcher, committer, checkpointer, gate, executor, statistics, settings, clock}};
 };
 
 }  // namespace spillway

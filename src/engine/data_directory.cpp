@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "spillway/fast_random.h"
 #include "storage/aof/log_recovery.h"
 #include "storage/store/checkpoint_writer.h"
+#include "storage/store/cursors.h"
 
 namespace spillway {
 namespace {
@@ -34,6 +37,17 @@ bool holds_whole_history(const Manifest& manifest) {
   return manifest.base && manifest.base->sequence == 1 && manifest.incrs.front().sequence == 1;
 }
 
+// Replay numbers its objects afresh, and must not meet the pages that the last run wrote early.
+void drop_early_pages(Store& store, const StoreState& state) {
+  for (std::size_t type = 0; type < kTypeCount; ++type) {
+    const PageId first{.object = state.next_object, .type = static_cast<ValueType>(type)};
+    if (!PageCursor(Snapshot(store), first, Walk::kShort).valid()) continue;
+    CheckpointWriter writer(store);
+    writer.drop_objects({state.next_object, std::numeric_limits<ObjectId>::max()});
+    return writer.commit_early();
+  }
+}
+
 }  // namespace
 
 DataDirectory::DataDirectory(FileSystem& files, const std::string& path, std::size_t cache_bytes)
@@ -52,6 +66,7 @@ DataDirectory::DataDirectory(FileSystem& files, const std::string& path, std::si
   }
   if (state) {
     state_ = *state;
+    drop_early_pages(*store_, state_);
     return;
   }
 

@@ -67,6 +67,8 @@ Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, std::fu
 Engine::~Engine() {
   parts_->checkpointer.abandon();
   parts_->readers.stop();
+  // What was posted may hold clients, whose watches must go before the databases.
+  parts_->mailbox.discard_posted();
 }
 
 const Settings& Engine::settings() const { return parts_->settings; }
@@ -74,6 +76,7 @@ ReplyRoom& Engine::reply_room() { return parts_->reply_room; }
 TrafficStatistics& Engine::statistics() { return parts_->statistics; }
 std::size_t& Engine::connected_clients() { return parts_->connected_clients; }
 Served Engine::serve(Client& client) { return parts_->scheduler.serve(client); }
+void Engine::forget(Client& client) { parts_->executor.forget(client); }
 bool Engine::shutting_down() const { return parts_->scheduler.stopped(); }
 
 bool Engine::take_turn() {

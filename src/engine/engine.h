@@ -34,6 +34,8 @@ class Engine {
   std::size_t& connected_clients();
 
   Served serve(Client& client);
+  // For a client that has gone away.
+  void forget(Client& client);
   // Commits what has run, takes in what other threads have finished, resumes clients, and does a
   // slice of background work. True if another turn should follow at once.
   bool take_turn();

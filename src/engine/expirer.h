@@ -10,9 +10,9 @@
 
 namespace spillway {
 
-// Deletes overdue keys that nobody asks for, soonest first: those not yet checkpointed from their
-// generation's schedule, and the rest, hot or cold, from the store's expiry records.
-// For the executor alone.
+// Deletes overdue keys and hash fields that nobody asks for, soonest first: those not yet
+// checkpointed from their generation's schedule, and the rest, hot or cold, from the store's expiry
+// records. For the executor alone.
 class Expirer {
  public:
   Expirer(Databases& databases, const Store& store, Committer& committer, WorkerPool& readers,
@@ -25,6 +25,8 @@ class Expirer {
  private:
   struct Records;
 
+  bool expire_slice();
+  void note_failure(std::string_view reason);
   void read_records(const Keyspace& keyspace, UnixMillis now);
   void act_on(const Records& records);
 

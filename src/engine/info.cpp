@@ -63,6 +63,7 @@ void server(Report& report) {
 
 void clients(Report& report) {
   report.add("connected_clients", report.parts.connected_clients);
+  report.add("blocked_clients", report.parts.executor.blocked_clients());
   report.add("maxclients", report.parts.settings.maxclients);
 }
 
@@ -103,6 +104,7 @@ void stats(Report& report) {
   report.add("total_net_output_bytes", traffic.output_bytes);
   report.add("rejected_connections", traffic.rejected_connections);
   report.add("expired_keys", keys.expired_keys);
+  report.add("expired_subkeys", keys.expired_fields);
   // Spilling loses no key.
   report.add("evicted_keys", 0);
   report.add("keyspace_hits", keys.hits);
@@ -141,6 +143,10 @@ void storage(Report& report) {
   report.add("fetched_keys", keys.fetched_keys);
   report.add("blocking_reads", keys.blocking_reads);
   report.add("spilled_keys", keys.spilled_keys);
+  report.add("hot_pages", parts.databases.pages().resident().table().size());
+  report.add("fetched_pages", keys.fetched_pages);
+  report.add("pages_read_in_place", keys.pages_read_in_place);
+  report.add("spilled_pages", keys.spilled_pages);
   report.add("hot_bytes", ledger.resident_bytes);
   report.add("hot_bytes_max", parts.databases.resident_limit());
   report.add("dirty_bytes", ledger.dirty_bytes + ledger.sealed_bytes);

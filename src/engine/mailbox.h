@@ -31,6 +31,10 @@ class Mailbox {
     for (const std::function<void()>& task : running_) task();
     running_.clear();
   }
+  void discard_posted() {
+    const std::lock_guard lock(mutex_);
+    tasks_.clear();
+  }
 
  private:
   const std::function<void()> wake_;

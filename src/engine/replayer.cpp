@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "commands/dispatcher.h"
 #include "engine/checkpointer.h"
-#include "engine/dispatcher.h"
 #include "engine/replay_cost.h"
 #include "storage/aof/log_recovery.h"
 
@@ -16,6 +16,8 @@ class IgnoredReplies final : public resp::ReplySink {
   void retire_tail() override { tail.clear(); }
   void open_gap() override {}
   void fill_gap(std::string_view) override {}
+  std::uint64_t end() const override { return 0; }
+  void take_back(std::uint64_t) override {}
 };
 
 class Replayer {

@@ -33,13 +33,12 @@ class ReplyQueue final : public resp::ReplySink {
   ReplyQueue& operator=(const ReplyQueue&) = delete;
   ~ReplyQueue() override;
 
-  std::uint64_t end() const { return sent_ + retired_bytes_ + tail.size(); }
+  std::uint64_t end() const override { return sent_ + retired_bytes_ + tail.size(); }
   bool empty() const { return end() == sent_; }
   // Replies were lost for want of room, so the client must be disconnected.
   bool overflowed() const { return overflowed_; }
 
-  // Of what is not yet sent.
-  void take_back(std::uint64_t start);
+  void take_back(std::uint64_t start) override;
   // Holds everything from `start` on until `commit` is released.
   void hold(std::uint64_t start, CommitNumber commit) {
     if (holds_.empty() || holds_.back().commit < commit) holds_.push_back({start, commit});

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "commands/command_table.h"
-#include "engine/dispatcher.h"
 #include "keyspace/keyspace_scan.h"
 
 namespace spillway {
@@ -29,7 +28,7 @@ Served Scheduler::serve(Client& client) {
   // The replies to requests that ran together leave together, in one packet.
   const std::uint64_t start = client.replies.end();
   const Served served = run_requests(client, start + kTurnReplyBytes);
-  parts_.committer.hold(client, start, std::exchange(depends_on_, 0));
+  parts_.committer.hold(client, start, parts_.executor.take_dependency());
   if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
   parts_.committer.advance(/*more_to_come=*/true);
   if (parts_.databases.excess_bytes() > 0) parts_.databases.spill(kExcessBytesMax / 8);
@@ -46,14 +45,17 @@ bool Scheduler::resume_parked() {
   resume(awaiting_counts_);
   if (awaiting_counts_.empty()) resume(behind_counts_);
   resume(awaiting_turn_);
-  return !awaiting_turn_.empty();
+  parts_.executor.tick();
+  Clients unblocked = parts_.executor.take_unblocked();
+  resume(unblocked);
+  return !awaiting_turn_.empty() || parts_.executor.any_unblocked();
 }
 
 Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
   while (!client.session.closing && !client.replies.overflowed() && !stopped_) {
     if (client.next_ == client.batch_.size()) {
       if (const std::optional<std::string>& error = client.batch_.protocol_error()) {
-        refuse(client, "ERR Protocol error: " + *error);
+        parts_.executor.reject(client, nullptr, "ERR Protocol error: " + *error);
         client.session.closing = true;
       } else if (!parse_batch(client)) {
         return Served::kNeedsInput;
@@ -64,7 +66,7 @@ Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
       return Served::kYielded;
     } else if (!(client.next_ < client.prepared_end_ ? run_prepared(client, yield_at)
                                                      : prepare(client))) {
-      return Served::kWaiting;
+      return client.blocked_ ? Served::kBlocked : Served::kWaiting;
     }
   }
   return Served::kFinished;
@@ -140,10 +142,17 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
         !awaiting_counts_.empty()) [[unlikely]] {
       return park(client, behind_counts_);
     }
+    const Arguments args = client.batch_.arguments(request);
+    if (request.spec == nullptr) [[unlikely]] {
+      ++client.next_;
+      reject_unknown(client, args);
+      break;
+    }
+    const Flag flags = parts_.executor.effective_flags(client, *request.spec);
     const std::size_t written = databases.ledger().dirty_bytes;
-    if (request.spec != nullptr && request.spec->has(Flag::kWrite) && written >= admitted_bytes) {
-      if (const auto error = parts_.gate.refusal(request.spec->has(Flag::kDenyOom))) {
-        refuse(client, *error);
+    if (has_any(flags, Flag::kWrite) && written >= admitted_bytes) {
+      if (const auto error = parts_.gate.refusal(has_any(flags, Flag::kDenyOom))) {
+        parts_.executor.reject(client, request.spec, *error);
         ++client.next_;
         continue;
       }
@@ -154,40 +163,31 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
       if (!parts_.gate.disk_short()) admitted_bytes = written + 64 * kKiB;
     }
 
-    execute(client, request, now);
-    ++client.next_;
+    const Executed outcome = parts_.executor.execute(client, *request.spec, args, now);
+    if (outcome != Executed::kAwaitsPages) ++client.next_;
+    if (outcome != Executed::kDone) [[unlikely]] {
+      // What was fetched for the rest may spill in a long wait.
+      if (outcome == Executed::kBlocked) client.prepared_end_ = client.next_;
+      return false;
+    }
     if (databases.excess_bytes() > kExcessBytesMax) databases.spill(kExcessBytesMax);
-    // A command without keys may have ended the session, changed a setting or taken long.
-    if (request.spec == nullptr || request.spec->key_specs().empty()) break;
+    // A command without keys may have changed a setting or taken long.
+    if (client.session.closing ||
+        (request.spec->key_specs().empty() && !client.session.transaction))
+      break;
   }
   return true;
 }
 
-void Scheduler::execute(Client& client, const Request& request, UnixMillis now) {
-  const Arguments args = client.batch_.arguments(request);
-  if (request.spec == nullptr) [[unlikely]] {
-    if (!is_http(args)) return refuse(client, explain_refusal(args));
+void Scheduler::reject_unknown(Client& client, const Arguments& args) const {
+  if (is_http(args)) {
     spdlog::warn("Closing a client that speaks HTTP, which may be an attack through a web page");
     client.session.closing = true;
     return;
   }
-
-  const std::uint64_t start = client.replies.end();
-  Unit unit(parts_.databases, &parts_.committer.builder(), now);
-  CommandContext context(args, client.session, client.writer_, unit, parts_.settings,
-                         parts_.server);
-  if (const std::optional<std::string> error = dispatch(*request.spec, context)) [[unlikely]] {
-    client.replies.take_back(start);
-    refuse(client, *error);
-  }
-  ++parts_.statistics.commands;
-  parts_.committer.builder().end_unit();
-  depends_on_ = std::max(depends_on_, unit.depends_on());
-}
-
-void Scheduler::refuse(Client& client, std::string_view error) const {
-  ++parts_.statistics.error_replies;
-  client.writer_.error(error);
+  const Command* const command = identify_command(args);
+  parts_.executor.reject(client, command != nullptr ? command->spec : nullptr,
+                         explain_refusal(args));
 }
 
 }  // namespace spillway

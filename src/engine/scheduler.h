@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "commands/server_control.h"
 #include "engine/checkpointer.h"
 #include "engine/client.h"
 #include "engine/committer.h"
+#include "engine/executor.h"
 #include "engine/fetcher.h"
 #include "engine/statistics.h"
 #include "engine/write_gate.h"
@@ -22,6 +22,8 @@ enum class Served : std::uint8_t {
   kYielded,
   // It will be resumed. Until then its input must stay as it is.
   kWaiting,
+  // The same, but perhaps for ever: the engine must be told if the client goes away.
+  kBlocked,
   // Nothing more will run: close it once its replies are sent.
   kFinished,
 };
@@ -36,10 +38,10 @@ class Scheduler {
     Committer& committer;
     Checkpointer& checkpointer;
     const WriteGate& gate;
+    Executor& executor;
     TrafficStatistics& statistics;
     const Settings& settings;
     const Clock& clock;
-    ServerControl& server;
   };
 
   explicit Scheduler(const Parts& parts) : parts_(parts) {}
@@ -62,8 +64,7 @@ class Scheduler {
   bool prepare_key_counts(Client& client);
   bool prepare_scan_order(Client& client, Preparation preparation);
   bool run_prepared(Client& client, std::uint64_t yield_at);
-  void execute(Client& client, const Request& request, UnixMillis now);
-  void refuse(Client& client, std::string_view error) const;
+  void reject_unknown(Client& client, const Arguments& args) const;
 
   const Parts parts_;
   Clients awaiting_gate_;
@@ -71,8 +72,6 @@ class Scheduler {
   // Writers of many keys, who would keep those from their counts.
   Clients behind_counts_;
   Clients awaiting_turn_;
-  // The newest commit that the replies to the client being served depend on.
-  CommitNumber depends_on_ = 0;
   bool stopped_ = false;
 };
 

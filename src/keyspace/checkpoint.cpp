@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <mutex>
 #include <numeric>
 
 #include "spillway/prefetch.h"
@@ -54,9 +55,10 @@ std::vector<Placed> sort_changes(const Generation& generation, std::uint64_t pos
 
 // Points each unknown prior at what the store holds, and returns the memory that those live in.
 std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, const Store& store,
-                          WorkerPool& readers) {
+                          WorkerPool& readers, PageChanges& pages) {
   constexpr std::size_t kBatchKeys = 64;
   part.replaced = {};
+  for (const PageSet& orphan : part.generation->orphans) pages.drop(orphan);
   if (part.generation->unsettled == 0) return {};
   std::vector<Prior> priors(part.generation->unsettled);
   std::vector<std::uint32_t> unknown;
@@ -68,19 +70,24 @@ std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, c
     unknown.push_back(static_cast<std::uint32_t>(i));
   }
 
+  std::mutex pages_mutex;
   readers.run_in_parallel((unknown.size() + kBatchKeys - 1) / kBatchKeys, [&](std::size_t batch) {
     const std::size_t first = batch * kBatchKeys;
     const std::size_t count = std::min(kBatchKeys, unknown.size() - first);
     std::array<HeadQuery, kBatchKeys> keys;
     for (std::size_t i = 0; i < count; ++i) {
       const Placed& change = sorted[unknown[first + i]];
-      keys[i] = {part.keyspace, change.key(), change.entry->type()};
+      keys[i] = {part.keyspace, change.key(), ValueType::kString};
     }
-    store.read_heads(std::span(keys).first(count),
-                     [&](std::size_t i, const Head& head) { priors[first + i] = Prior::of(head); });
+    store.read_heads(std::span(keys).first(count), [&](std::size_t i, const Head& head) {
+      priors[first + i] = Prior::of(head);
+      if (!head.pages) return;
+      const std::lock_guard lock(pages_mutex);
+      pages.drop(head.pages);
+    });
   });
   for (const Prior& prior : priors) {
-    if (prior.present()) part.replaced.add(prior.expiry().has_value());
+    if (prior.present()) part.replaced.add(prior.expires());
   }
   return priors;
 }
@@ -99,7 +106,8 @@ void write_expiries(KeyspaceId keyspace, std::vector<ExpiryChange>& changes,
   });
   for (const ExpiryChange& change : changes) {
     if (change.added) {
-      writer.put_expiry(keyspace, change.due, change.entry->name(), change.entry->type());
+      writer.put_expiry(keyspace, {change.due, change.entry->name(), change.entry->type(),
+                                   change.entry->simple()});
     } else {
       writer.delete_expiry(keyspace, change.due, change.entry->name());
     }
@@ -121,10 +129,11 @@ void write_changes(KeyspaceId keyspace, const std::vector<Placed>& sorted,
     if (entry.live()) writer.put_head(keyspace, sorted[i].key(), entry.head());
     if (prior.present() && !same_family) writer.delete_head(keyspace, sorted[i].key(), prior.type);
 
-    const bool same_due = entry.expiry() == prior.expiry();
-    if (prior.expiry() && !same_due) expiries.push_back({prior.due, &entry, false});
-    if (entry.expires() && !(same_due && same_family)) {
-      expiries.push_back({*entry.expiry(), &entry, true});
+    const Expiry due = entry.due();
+    const bool same_due = due == prior.due();
+    if (prior.due() && !same_due) expiries.push_back({*prior.due(), &entry, false});
+    if (due && !(same_due && same_family && entry.simple() == prior.simple)) {
+      expiries.push_back({*due, &entry, true});
     }
   }
   write_expiries(keyspace, expiries, writer);
@@ -135,16 +144,20 @@ void write_changes(KeyspaceId keyspace, const std::vector<Placed>& sorted,
 void write_checkpoint(Checkpoint& checkpoint, Store& store, WorkerPool& readers) {
   CheckpointWriter writer(store);
   StoreState state = checkpoint.state;
+  PageChanges pages = checkpoint.pages;
   for (Checkpoint::Part& part : checkpoint.parts) {
     std::vector<Placed> sorted = sort_changes(*part.generation, state.position_seed);
-    const std::vector<Prior> settled = settle(part, sorted, store, readers);
+    const std::vector<Prior> settled = settle(part, sorted, store, readers, pages);
     write_changes(part.keyspace, sorted, writer);
     KeyCounts& counts =
         std::ranges::find(state.databases, part.keyspace, &StoredDatabase::keyspace)->counts;
     counts = counts - part.replaced - part.generation->replaced_since_seal;
   }
   for (const KeyspaceId keyspace : checkpoint.dropped) writer.drop_keyspace(keyspace);
+  pages.drop_objects_of(checkpoint.dropped, store);
+  pages.write(writer);
   writer.commit(state);
+  checkpoint.pages = std::move(pages);
   checkpoint.state = std::move(state);
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "keyspace/generation.h"
+#include "keyspace/page_changes.h"
 #include "spillway/worker_pool.h"
 #include "storage/store/store.h"
 
@@ -23,6 +24,8 @@ struct Checkpoint {
   // In rising order of keyspace.
   std::vector<Part> parts;
   std::vector<KeyspaceId> dropped;
+  // Once it is written, its dropped objects include those of blind writes and dropped keyspaces.
+  PageChanges pages;
 };
 
 // Sorts the changes, learns through `readers` what blind writes replaced, and adds it all to the

@@ -7,11 +7,12 @@
 
 namespace spillway {
 
-Databases::Databases(const Store& store, const StoreState& state, const Settings& settings)
+Databases::Databases(Store& store, const StoreState& state, const Settings& settings)
     : store_(store),
       lineage_(state.lineage),
       position_seed_(state.position_seed),
       next_keyspace_(state.next_keyspace),
+      pages_(ledger_, store, state.next_object),
       databases_(settings.databases) {
   configure(settings);
   for (const StoredDatabase& stored : state.databases) {
@@ -48,6 +49,7 @@ void Databases::flush(std::uint32_t index) {
   if (!database.keyspace) return;
   database.replaced_in = open_commit();
   database.keyspace->resident().abandon();
+  pages_.note_flush(database.keyspace->id());
   if (database.keyspace->stored()) dropped_.push_back(database.keyspace->id());
   flushed_.push_back(std::move(database.keyspace));
   std::erase(in_use_, index);
@@ -66,8 +68,10 @@ Checkpoint Databases::seal() {
   while (releasing_) tidy_some();
   Checkpoint checkpoint{.state = {.lineage = lineage_,
                                   .position_seed = position_seed_,
-                                  .next_keyspace = next_keyspace_},
-                        .dropped = std::exchange(dropped_, {})};
+                                  .next_keyspace = next_keyspace_,
+                                  .next_object = pages_.next_object()},
+                        .dropped = std::exchange(dropped_, {}),
+                        .pages = pages_.seal()};
   for (const std::uint32_t index : in_use_) {
     Keyspace& keyspace = at(index);
     keyspace.seal();
@@ -91,14 +95,17 @@ void Databases::land(const Checkpoint& checkpoint) {
     if (const auto index = index_of(part.keyspace)) at(*index).land(part.replaced);
   }
   for (const std::unique_ptr<Keyspace>& keyspace : flushed_) keyspace->land({});
+  pages_.land(checkpoint.pages);
   ++landings_;
   releasing_ = true;
 }
 
 bool Databases::tidy_some() {
   if (releasing_) {
-    releasing_ = std::ranges::any_of(
-        in_use_, [&](std::uint32_t index) { return at(index).resident().release_some(); });
+    releasing_ =
+        pages_.resident().release_some() || std::ranges::any_of(in_use_, [&](std::uint32_t index) {
+          return at(index).resident().release_some();
+        });
     return true;
   }
   // From the back, since only the oldest can be part of the checkpoint under way.
@@ -108,11 +115,12 @@ bool Databases::tidy_some() {
     if (!resident.destroy_some()) flushed_.erase(std::next(keyspace).base());
     return true;
   }
-  return false;
+  return pages_.purge_some();
 }
 
 bool Databases::defragment_some() {
   if (defragmenting_ >= in_use_.size()) {
+    if (pages_.resident().defragment_some()) return true;
     defragmenting_ = 0;
     return false;
   }
@@ -132,28 +140,46 @@ bool Databases::spill(std::size_t bytes) {
   }
   absl::InlinedVector<Keyspace*, 16> keyspaces;
   for (const std::uint32_t index : in_use_) keyspaces.push_back(&at(index));
-  spiller_.spill(keyspaces, ledger_, goal);
+  spiller_.spill(keyspaces, pages_, ledger_, goal);
   return ledger_.resident_bytes < before;
 }
 
+void Databases::spill_pages_after_reads() {
+  // What spilling between commands may leave, and a little: keys then get their share of it.
+  constexpr std::size_t kExcessBytesMax = 2 * kMiB;
+  if (ledger_.freshly_read_bytes < 64 * kKiB || excess_bytes() <= kExcessBytesMax) return;
+  const std::size_t bytes = std::min(excess_bytes(), std::exchange(ledger_.freshly_read_bytes, 0));
+  spiller_.spill({}, pages_, ledger_, ledger_.resident_bytes - bytes);
+}
+
+void Databases::make_room_to_build(PageCache::Mark& first) {
+  if (pages_.dirty_bytes_since(first) >= resident_limit_ / 16 && excess_bytes() > 0) {
+    pages_.write_early(first);
+  }
+  spill_pages_after_reads();
+}
+
 void Databases::spill_everything() {
-  ensure(ledger_.dirty_bytes == 0 && seals_ == landings_, "spilling what is not checkpointed");
+  ensure(seals_ == landings_, "spilling while a checkpoint is under way");
   while (tidy_some()) {
   }
-  for (const std::uint32_t index : in_use_) {
-    Keyspace& keyspace = at(index);
-    const EntryTable& table = keyspace.resident().table();
-    std::array<Entry*, 256> entries{};
-    while (table.size() > 0) {
-      const std::size_t found = table.sample(random_, entries);
-      for (Entry* entry : std::span(entries).first(found)) keyspace.spill(*entry);
-    }
-  }
+  const auto spill_all = [](auto& owner) {
+    std::vector<Entry*> clean;
+    std::size_t cursor = 0;
+    do {
+      cursor = owner.resident().table().visit_segment(cursor, [&](const EntryTable::Slot& slot) {
+        if (slot.entry()->standing == Standing::kClean) clean.push_back(slot.entry());
+      });
+    } while (cursor != 0);
+    for (Entry* entry : clean) owner.spill(*entry);
+  };
+  for (const std::uint32_t index : in_use_) spill_all(at(index));
+  spill_all(pages_);
 }
 
 Keyspace& Databases::create(std::uint32_t index, KeyspaceId id, KeyCounts stored) {
   databases_[index].keyspace =
-      std::make_unique<Keyspace>(id, stored, ledger_, store_, position_seed_);
+      std::make_unique<Keyspace>(id, stored, ledger_, pages_, store_, position_seed_);
   in_use_.insert(std::ranges::lower_bound(in_use_, index), index);
   return *databases_[index].keyspace;
 }

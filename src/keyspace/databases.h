@@ -13,7 +13,9 @@
 #include "keyspace/checkpoint.h"
 #include "keyspace/keyspace.h"
 #include "keyspace/ledger.h"
+#include "keyspace/page_cache.h"
 #include "keyspace/spiller.h"
+#include "keyspace/watches.h"
 #include "spillway/byte_buffer.h"
 
 namespace spillway {
@@ -29,9 +31,11 @@ struct ReadTicket {
 class Databases {
  public:
   // Throws StorageError if `state` has keys in a database that the settings leave out.
-  Databases(const Store& store, const StoreState& state, const Settings& settings);
+  Databases(Store& store, const StoreState& state, const Settings& settings);
 
   Ledger& ledger() { return ledger_; }
+  PageCache& pages() { return pages_; }
+  Watches& watches() { return watches_; }
   FastRandom& random() { return random_; }
   CommitNumber open_commit() const { return ledger_.open_commit; }
 
@@ -58,6 +62,8 @@ class Databases {
   ReadTicket ticket_for_any_names() const { return {landings_}; }
   bool holds(ReadTicket ticket) const { return landings_ <= ticket.landings_max; }
 
+  // Some changes are not logged, such as the scratch work of a command that only reads.
+  bool has_changes() const { return ledger_.dirty_bytes > 0 || pages_.has_dropped_objects(); }
   // Between two units, once the last checkpoint has landed. The log position is left to the caller.
   Checkpoint seal();
   void land(const Checkpoint& checkpoint);
@@ -83,7 +89,12 @@ class Databases {
   void spill_after_reads() {
     if (ledger_.freshly_read_bytes > kMiB) spill(std::exchange(ledger_.freshly_read_bytes, 0));
   }
-  // When nothing has changed since the last landing.
+  // The same in the middle of a command, whose keys must stay.
+  void spill_pages_after_reads();
+  // For a command that builds a large value: writes the pages of objects from `first` on to the
+  // store early if memory is short, so that they can spill.
+  void make_room_to_build(PageCache::Mark& first);
+  // All that is clean, when no checkpoint is under way.
   void spill_everything();
 
  private:
@@ -99,6 +110,8 @@ class Databases {
   const std::uint64_t position_seed_;
   KeyspaceId next_keyspace_;
   Ledger ledger_;
+  PageCache pages_;
+  Watches watches_;
   FastRandom random_;
   Spiller spiller_;
   std::size_t resident_limit_ = 0;

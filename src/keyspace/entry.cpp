@@ -27,17 +27,22 @@ void Entry::destroy(Entry* entry) { std::free(entry); }
 void Entry::rewrite(const Head* head, std::size_t value_size) {
   value_size_ = static_cast<std::uint32_t>(value_size);
   if (head == nullptr) {
-    flags_ = 0;
+    flags_ = kNotLive;
     return;
   }
   flags_ =
-      static_cast<std::uint8_t>(static_cast<std::uint8_t>(head->type) | kLive |
-                                (head->expiry ? kExpires : 0) | (head->spliced ? kSpliced : 0));
+      static_cast<std::uint8_t>(static_cast<std::uint8_t>(head->type) |
+                                (head->expiry ? kExpires : 0) | (head->spliced ? kSpliced : 0) |
+                                (head->chunked ? kChunked : 0) | (head->simple() ? 0 : kExtended));
   // The value moves first, since a new expiry takes the place of its first bytes.
   if (!head->bytes.empty() && head->bytes.data() != mutable_bytes()) {
     std::memmove(mutable_bytes(), head->bytes.data(), head->bytes.size());
   }
   if (head->expiry) store(body() + name_end(), *head->expiry);
+  if (!head->simple()) {
+    store(mutable_bytes() - sizeof(Extension),
+          Extension{head->part_expiry.value_or(kNever), head->pages});
+  }
 }
 
 }  // namespace spillway

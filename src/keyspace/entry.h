@@ -21,8 +21,8 @@ enum class Standing : std::uint8_t {
   kReplaced,
 };
 
-// A resident key in one allocation: this header, the name, the expiry if it has one, and the value.
-// An entry that is not live says that the key does not exist.
+// A resident key or page in one allocation: this header, the name, the expiry if it has one, the
+// rest of a head that is not simple, and the value. One that is not live says that there is none.
 //
 // While it is sealed the checkpointer reads its name and head, so only the public fields may
 // change.
@@ -38,6 +38,12 @@ class Entry {
   }
   // What it `fits`. The head may view this entry.
   void rewrite(const Head* head, std::size_t value_size);
+  // Changes the size of the value alone, if that needs no other block.
+  bool resize(std::size_t value_size) {
+    if (allocator::block_size(size() - value_size_ + value_size) != block_size()) return false;
+    value_size_ = static_cast<std::uint32_t>(value_size);
+    return true;
+  }
 
   std::string_view name() const {
     if (name_size_ == kLongName) [[unlikely]] {
@@ -45,7 +51,7 @@ class Entry {
     }
     return {body(), name_size_};
   }
-  bool live() const { return (flags_ & kLive) != 0; }
+  bool live() const { return flags_ != kNotLive; }
   ValueType type() const { return static_cast<ValueType>(flags_ & kTypeMask); }
   bool expires() const { return (flags_ & kExpires) != 0; }
   Expiry expiry() const {
@@ -54,7 +60,21 @@ class Entry {
   }
   std::string_view bytes() const { return {body() + value_start(), value_size_}; }
   char* mutable_bytes() { return body() + value_start(); }
-  Head head() const { return {type(), expiry(), (flags_ & kSpliced) != 0, bytes()}; }
+  bool simple() const { return (flags_ & kExtended) == 0; }
+  bool chunked() const { return (flags_ & kChunked) != 0; }
+  Expiry due() const { return simple() ? expiry() : head().due(); }
+  Head head() const {
+    Head head{.type = type(),
+              .spliced = (flags_ & kSpliced) != 0,
+              .chunked = chunked(),
+              .expiry = expiry(),
+              .bytes = bytes()};
+    if (simple()) return head;
+    const auto extension = load<Extension>(body() + value_start() - sizeof(Extension));
+    if (extension.part_expiry != kNever) head.part_expiry = extension.part_expiry;
+    head.pages = extension.pages;
+    return head;
+  }
   std::size_t block_size() const { return allocator::block_size(size()); }
 
   Usage usage;
@@ -67,14 +87,24 @@ class Entry {
  private:
   static constexpr std::uint8_t kLongName = 255;
   static constexpr std::uint8_t kTypeMask = 0x0f;
-  static constexpr std::uint8_t kLive = 0x10;
+  static constexpr std::uint8_t kNotLive = kTypeMask;
+  static constexpr std::uint8_t kChunked = 0x10;
   static constexpr std::uint8_t kExpires = 0x20;
   static constexpr std::uint8_t kSpliced = 0x40;
+  static constexpr std::uint8_t kExtended = 0x80;
+  static constexpr UnixMillis kNever = UnixMillis::max();
+
+  struct Extension {
+    UnixMillis part_expiry;
+    PageSet pages;
+  };
 
   Entry() = default;
 
   static std::size_t size_for(std::size_t name_end, const Head* head, std::size_t value_size) {
-    return sizeof(Entry) + name_end + (head != nullptr && head->expiry ? 8 : 0) + value_size;
+    if (head == nullptr) return sizeof(Entry) + name_end;
+    return sizeof(Entry) + name_end + (head->expiry ? 8 : 0) +
+           (head->simple() ? 0 : sizeof(Extension)) + value_size;
   }
   std::size_t size() const { return sizeof(Entry) + value_start() + value_size_; }
   const char* body() const { return reinterpret_cast<const char*>(this + 1); }
@@ -82,11 +112,13 @@ class Entry {
   std::size_t name_end() const {
     return name_size_ == kLongName ? std::size_t{4} + load<std::uint32_t>(body()) : name_size_;
   }
-  std::size_t value_start() const { return name_end() + (expires() ? 8 : 0); }
+  std::size_t value_start() const {
+    return name_end() + (expires() ? 8 : 0) + (simple() ? 0 : sizeof(Extension));
+  }
 
   // Or kLongName, and then the size precedes the name.
   std::uint8_t name_size_ = 0;
-  std::uint8_t flags_ = 0;
+  std::uint8_t flags_ = kNotLive;
   std::uint32_t value_size_ = 0;
 };
 

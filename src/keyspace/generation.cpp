@@ -9,13 +9,13 @@ Expiry Generation::earliest_due() const {
   return schedule_.top().first;
 }
 
-const Entry* Generation::take_overdue(UnixMillis now) {
+Entry* Generation::find_overdue(UnixMillis now) {
   while (!schedule_.empty() && schedule_.top().first < now) {
-    const Entry& entry = *changes[schedule_.top().second].entry;
+    Entry& entry = *changes[schedule_.top().second].entry;
+    const Expiry due = entry.standing != Standing::kReplaced ? entry.due() : std::nullopt;
+    if (due && *due < now) return &entry;
     schedule_.pop();
-    if (entry.standing == Standing::kReplaced || !entry.expires()) continue;
-    if (*entry.expiry() < now) return &entry;
-    schedule(entry);
+    if (due) schedule(entry);
   }
   return nullptr;
 }

@@ -8,6 +8,7 @@
 #include <functional>
 #include <queue>
 #include <utility>
+#include <vector>
 
 #include "keyspace/entry.h"
 #include "storage/store/store_state.h"
@@ -20,15 +21,18 @@ struct Prior {
   enum class Kind : std::uint8_t { kUnknown, kAbsent, kLasting, kExpiring };
 
   static Prior of(const Head& head) {
-    return {head.expiry ? Kind::kExpiring : Kind::kLasting, head.type,
-            head.expiry.value_or(UnixMillis())};
+    return {head.expiry ? Kind::kExpiring : Kind::kLasting, head.type, head.simple(),
+            head.due().has_value(), head.due().value_or(UnixMillis())};
   }
   bool present() const { return kind >= Kind::kLasting; }
-  Expiry expiry() const { return kind == Kind::kExpiring ? Expiry(due) : std::nullopt; }
+  bool expires() const { return kind == Kind::kExpiring; }
+  Expiry due() const { return has_due ? Expiry(due_at) : std::nullopt; }
 
   Kind kind = Kind::kAbsent;
   ValueType type = ValueType::kString;
-  UnixMillis due;
+  bool simple = true;
+  bool has_due = false;
+  UnixMillis due_at;
 };
 
 struct Change {
@@ -52,12 +56,14 @@ class Generation {
   // What the executor found under blind writes after the seal, which only a failed checkpoint
   // leaves to it.
   KeyCounts replaced_since_seal;
+  // The objects that the executor found under blind writes, before the seal or after.
+  std::vector<PageSet> orphans;
 
-  // Each entry that expires must have been scheduled for that time or an earlier one.
-  void schedule(const Entry& entry) { schedule_.emplace(*entry.expiry(), entry.change); }
+  // Each entry that is ever due must have been scheduled for that time or an earlier one.
+  void schedule(const Entry& entry) { schedule_.emplace(*entry.due(), entry.change); }
   Expiry earliest_due() const;
-  // An entry in the table that expired before `now`, which the caller must then delete.
-  const Entry* take_overdue(UnixMillis now);
+  // An entry in the table that was due before `now`, which the caller must then act on.
+  Entry* find_overdue(UnixMillis now);
 
   // The changes in position order. It is brought up to date only when a scan asks.
   const Order& order() const { return order_; }

@@ -13,17 +13,16 @@ namespace spillway {
 
 class Unit;
 
-// The only way to change a key. Once a command holds one, it may no longer fail.
-// Each change ends the life of the views into that key's value, and of no other's.
+// The only way to change a key, which KeyBody goes through too. Once a command holds one, it may no
+// longer fail. Each change ends the life of the views into that key's value, and of no other's.
 class KeyEditor {
  public:
-  // `head` may view this key's own value.
+  // `head` may view this key's own value. The pages that the key had are dropped, unless `head`
+  // has the same; other pages must be new, or those of a key that is then vacated.
   void assign(const Head& head) { keyspace_.assign(name_, head); }
-  // Writes into a string at `offset`, first padding it with zeros or creating it if need be.
-  void splice(std::size_t offset, std::string_view bytes) {
-    keyspace_.splice(name_, offset, bytes);
-  }
   void erase() { keyspace_.erase(name_); }
+  // Deletes a key whose value another has taken.
+  void vacate() { keyspace_.vacate(name_); }
 
  private:
   friend class Unit;
@@ -41,6 +40,10 @@ class Key {
   // A missing key reads as an empty string that does not expire.
   Head head() const { return exists() ? entry_->head() : Head{}; }
   std::string_view bytes() const { return exists() ? entry_->bytes() : std::string_view(); }
+  // Of an existing key.
+  ValueType type() const { return entry_->type(); }
+  // Whether `bytes` are a string's chunk tree, and not the string.
+  bool chunked() const { return exists() && entry_->chunked(); }
   Expiry expiry() const { return exists() ? entry_->expiry() : std::nullopt; }
 
   // Of an existing key. Both start afresh when a key returns from disk.
@@ -56,14 +59,16 @@ class Key {
   }
 
  private:
+  friend class KeyBody;
   friend class Unit;
-  Key(Unit& unit, Keyspace& keyspace, HashedName name, const Entry* entry)
-      : unit_(unit), keyspace_(keyspace), name_(name), entry_(entry) {}
+  Key(Unit& unit, Keyspace& keyspace, std::uint32_t database, HashedName name, Entry* entry)
+      : unit_(unit), keyspace_(keyspace), database_(database), name_(name), entry_(entry) {}
 
   Unit& unit_;
   Keyspace& keyspace_;
+  std::uint32_t database_;
   HashedName name_;
-  const Entry* entry_;
+  Entry* entry_;
 };
 
 }  // namespace spillway

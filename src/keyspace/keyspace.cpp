@@ -5,17 +5,18 @@
 
 namespace spillway {
 
-Keyspace::Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, const Store& store,
-                   std::uint64_t position_seed)
+Keyspace::Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, PageCache& pages,
+                   const Store& store, std::uint64_t position_seed)
     : id_(id),
       ledger_(ledger),
+      pages_(pages),
       store_(store),
       position_seed_(position_seed),
       resident_(ledger),
       cold_(stored),
       stored_(stored.keys > 0),
       filtered_(stored.keys == 0) {
-  if (stored.expiring > 0) expiry_front = ExpiryFront{UnixMillis::min()};
+  if (stored.keys > 0) expiry_front = ExpiryFront{UnixMillis::min()};
 }
 
 Entry& Keyspace::admit(const HashedName& name, const Head* head) {
@@ -38,27 +39,25 @@ void Keyspace::spill(Entry& entry) {
 }
 
 void Keyspace::assign(const HashedName& name, const Head& head) {
-  write(name, resident_.table().find(name), &head, head.bytes.size());
+  replace(name, resident_.table().find(name), &head);
 }
 
 void Keyspace::overwrite(const HashedName& name, const Head& head) {
   EntryTable::Slot* slot = resident_.table().find(name);
   if (slot != nullptr) ledger_.usage.note_write(slot->entry()->usage);
-  write(name, slot, &head, head.bytes.size());
-}
-
-void Keyspace::splice(const HashedName& name, std::size_t offset, std::string_view bytes) {
-  EntryTable::Slot* slot = resident_.table().find(name);
-  Head head = slot != nullptr && slot->entry()->live() ? slot->entry()->head() : Head{};
-  head.spliced = true;
-  const std::size_t old_size = head.bytes.size();
-  char* value = write(name, slot, &head, std::max(old_size, offset + bytes.size())).mutable_bytes();
-  if (offset > old_size) std::fill(value + old_size, value + offset, '\0');
-  bytes.copy(value + offset, bytes.size());
+  replace(name, slot, &head);
 }
 
 void Keyspace::erase(const HashedName& name) {
+  replace(name, resident_.table().find(name), nullptr);
+}
+
+void Keyspace::vacate(const HashedName& name) {
   write(name, resident_.table().find(name), nullptr, 0);
+}
+
+Entry& Keyspace::rewrite(const HashedName& name, const Head& head, std::size_t value_size) {
+  return write(name, resident_.table().find(name), &head, value_size);
 }
 
 void Keyspace::settle() {
@@ -70,12 +69,15 @@ void Keyspace::settle(Generation& generation) {
   for (; generation.unsettled > 0; ++generation.first_unsettled) {
     Change& change = generation.changes[generation.first_unsettled];
     if (change.prior.kind != Prior::Kind::kUnknown) continue;
-    const HeadQuery key = query(change.entry->name(), change.entry->type());
+    const HeadQuery key = query(change.entry->name(), ValueType::kString);
     Prior prior;
-    store_.read_heads({&key, 1}, [&](std::size_t, const Head& head) { prior = Prior::of(head); });
-    if (prior.present()) cold_.remove(prior.expiry().has_value());
+    store_.read_heads({&key, 1}, [&](std::size_t, const Head& head) {
+      prior = Prior::of(head);
+      if (head.pages) generation.orphans.push_back(head.pages);
+    });
+    if (prior.present()) cold_.remove(prior.expires());
     if (prior.present() && &generation == resident_.sealed()) {
-      generation.replaced_since_seal.add(prior.expiry().has_value());
+      generation.replaced_since_seal.add(prior.expires());
     }
     change.prior = prior;
     --generation.unsettled;
@@ -108,19 +110,30 @@ Entry& Keyspace::read_now(const HashedName& name, ValueType expected) {
   return *entry;
 }
 
+void Keyspace::replace(const HashedName& name, EntryTable::Slot* slot, const Head* head) {
+  const Head old = slot != nullptr && !slot->entry()->simple() ? slot->entry()->head() : Head{};
+  const ObjectId object = head != nullptr ? head->pages.object : 0;
+  write(name, slot, head, head != nullptr ? head->bytes.size() : 0);
+  if (object == old.pages.object) [[likely]] {
+    return;
+  }
+  if (old.pages) pages_.drop(old.type, old.pages);
+  if (object != 0) pages_.set_owner(object, id_);
+}
+
 Entry& Keyspace::write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
                        std::size_t value_size) {
   Expiry scheduled;
   if (slot != nullptr && slot->entry()->live()) {
     const Entry& old = *slot->entry();
     hot_.remove(old.expires());
-    if (old.standing == ledger_.open_generation) scheduled = old.expiry();
+    if (old.standing == ledger_.open_generation) scheduled = old.due();
   }
   const bool blind = slot == nullptr && may_be_stored(name);
   Entry& entry = resident_.write(name, slot, head, value_size,
                                  blind ? Prior::Kind::kUnknown : Prior::Kind::kAbsent);
   if (entry.live()) hot_.add(entry.expires());
-  if (entry.expires() && (!scheduled || entry.expiry() < scheduled)) {
+  if (const Expiry due = entry.due(); due && (!scheduled || due < scheduled)) {
     resident_.schedule_expiry(entry);
   }
   return entry;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "keyspace/ledger.h"
+#include "keyspace/page_cache.h"
 #include "keyspace/resident_set.h"
 #include "storage/store/store.h"
 
@@ -22,7 +23,7 @@ struct ExpiryFront {
 // that is overdue is still here. For the executor alone; reads throw StorageError.
 class Keyspace {
  public:
-  Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, const Store& store,
+  Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, PageCache& pages, const Store& store,
            std::uint64_t position_seed);
 
   KeyspaceId id() const { return id_; }
@@ -66,8 +67,11 @@ class Keyspace {
   // None of these reads the store. See KeyEditor.
   void assign(const HashedName& name, const Head& head);
   void overwrite(const HashedName& name, const Head& head);
-  void splice(const HashedName& name, std::size_t offset, std::string_view bytes);
   void erase(const HashedName& name);
+  // Leaves its pages alone, for another key to take.
+  void vacate(const HashedName& name);
+  // The same value with another head, whose bytes are the start of `value_size`.
+  Entry& rewrite(const HashedName& name, const Head& head, std::size_t value_size);
 
   // Blind writes of which it is not yet known what they replaced.
   std::size_t unsettled_open() { return resident_.open().unsettled; }
@@ -96,11 +100,13 @@ class Keyspace {
   }
   void settle(Generation& generation);
   Entry& read_now(const HashedName& name, ValueType expected);
+  void replace(const HashedName& name, EntryTable::Slot* slot, const Head* head);
   Entry& write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
                std::size_t value_size);
 
   const KeyspaceId id_;
   Ledger& ledger_;
+  PageCache& pages_;
   const Store& store_;
   const std::uint64_t position_seed_;
   ResidentSet resident_;

@@ -19,7 +19,12 @@ struct KeyspaceStatistics {
   std::uint64_t fetched_keys = 0;
   std::uint64_t blocking_reads = 0;
   std::uint64_t expired_keys = 0;
+  std::uint64_t expired_fields = 0;
   std::uint64_t spilled_keys = 0;
+  // Read by other threads, and on the spot.
+  std::uint64_t fetched_pages = 0;
+  std::uint64_t pages_read_in_place = 0;
+  std::uint64_t spilled_pages = 0;
 };
 
 // What all keyspaces of one server share. For the executor alone.
@@ -33,11 +38,11 @@ struct Ledger {
   // Of those, what cannot spill before the next checkpoint, or before the one under way.
   std::size_t dirty_bytes = 0;
   std::size_t sealed_bytes = 0;
-  // Keys that replaying the open generation's log would have to read.
+  // Keys and pages that replaying the open generation's log would have to read.
   std::size_t edited_keys = 0;
   // Scheduled since the expirer last looked.
   std::size_t new_expiries = 0;
-  // Read by commands on the spot, since memory was last made room in.
+  // Read or built by commands on the spot, since memory was last made room in.
   std::size_t freshly_read_bytes = 0;
 
   // Every name that has spilled, and perhaps more. A keyspace knows if it can rely on that.

@@ -11,6 +11,7 @@ namespace {
 // The record of a change or of an expiry, and its share of the checkpointer's sorting.
 constexpr std::size_t kChangeBytes = sizeof(Change) + 24;
 constexpr std::size_t kExpiryBytes = 40;
+constexpr std::uint32_t kChangeMask = (1U << 30) - 1;
 
 }  // namespace
 
@@ -64,12 +65,30 @@ Entry& ResidentSet::write(const HashedName& name, EntryTable::Slot* slot, const 
   if (!was_open) open_->bytes += entry->block_size() + kChangeBytes;
   if (!was_open || entry != old) {
     open_->changes[change].entry = entry;
-    entry->change = change & ((1U << 30) - 1);
+    entry->change = change & kChangeMask;
     entry->standing = ledger_.open_generation;
     ledger_.dirty_bytes += open_->bytes - counted;
   }
   entry->commit = static_cast<std::uint16_t>(ledger_.open_commit);
   return *entry;
+}
+
+void ResidentSet::forget_changes(std::size_t first, absl::FunctionRef<bool(const Entry&)> written) {
+  std::deque<Change>& changes = open_->changes;
+  std::size_t kept = first;
+  for (std::size_t index = first; index < changes.size(); ++index) {
+    Entry& entry = *changes[index].entry;
+    if (!written(entry)) {
+      entry.change = kept & kChangeMask;
+      changes[kept++] = changes[index];
+      continue;
+    }
+    open_->bytes -= entry.block_size() + kChangeBytes;
+    ledger_.dirty_bytes -= entry.block_size() + kChangeBytes;
+    entry.standing = Standing::kClean;
+    if (!entry.live()) remove(entry);
+  }
+  changes.resize(kept);
 }
 
 void ResidentSet::schedule_expiry(const Entry& entry) {

@@ -33,6 +33,15 @@ class ResidentSet {
   // Changes the entry at `slot`, or adds one with `prior` if that is null. See Entry::create.
   Entry& write(const HashedName& name, EntryTable::Slot* slot, const Head* head,
                std::size_t value_size, Prior::Kind prior);
+  // Changes the size of a live entry's value, if that is all that it takes to `write` it.
+  bool resize_if_open(Entry& entry, std::size_t value_size) const {
+    if (entry.standing != ledger_.open_generation || !entry.resize(value_size)) return false;
+    entry.commit = static_cast<std::uint16_t>(ledger_.open_commit);
+    return true;
+  }
+  // Takes the changes from the `first` on that are `written` out of the open generation, since the
+  // store has them. Only for a set that schedules no expiry and is never scanned.
+  void forget_changes(std::size_t first, absl::FunctionRef<bool(const Entry&)> written);
   // Of an entry in the open generation. See Generation::schedule.
   void schedule_expiry(const Entry& entry);
   // Of a clean entry.

@@ -21,13 +21,14 @@ void Spiller::configure(const Settings& settings) {
   samples_ = settings.maxmemory_samples;
 }
 
-void Spiller::spill(std::span<Keyspace* const> keyspaces, const Ledger& ledger, std::size_t goal) {
+void Spiller::spill(std::span<Keyspace* const> keyspaces, PageCache& pages, const Ledger& ledger,
+                    std::size_t goal) {
   constexpr int kFruitlessRoundsMax = 8;
   const bool any_expiring = std::ranges::any_of(
       keyspaces, [](const Keyspace* keyspace) { return keyspace->hot().expiring > 0; });
   for (int fruitless = 0; ledger.resident_bytes > goal && fruitless < kFruitlessRoundsMax;) {
-    draw(keyspaces, samples_);
-    const std::span<const Candidate> chosen = choose(ledger.usage);
+    draw(keyspaces, pages.resident().table(), samples_);
+    const std::span<const Candidate> chosen = choose(ledger.usage, pages.holds());
 
     // Keys that last are spared until several rounds have found none that expires.
     const bool spare_lasting =
@@ -37,37 +38,44 @@ void Spiller::spill(std::span<Keyspace* const> keyspaces, const Ledger& ledger, 
       if (ledger.resident_bytes <= goal) break;
       if (spare_lasting && candidate.worth >= kLastingBit) break;
       // Windows can overlap, and the sort has put an entry's copies together.
-      if (std::exchange(last, candidate.entry) != candidate.entry) {
-        candidate.keyspace->spill(*candidate.entry);
-      }
+      if (std::exchange(last, candidate.entry) == candidate.entry) continue;
+      candidate.keyspace != nullptr ? candidate.keyspace->spill(*candidate.entry)
+                                    : pages.spill(*candidate.entry);
     }
     fruitless = last == nullptr ? fruitless + 1 : 0;
   }
 }
 
-// Each window comes from a keyspace chosen in proportion to its entries.
-void Spiller::draw(std::span<Keyspace* const> keyspaces, std::size_t windows) {
+// Each window comes from a table chosen in proportion to its entries.
+void Spiller::draw(std::span<Keyspace* const> keyspaces, const EntryTable& pages,
+                   std::size_t windows) {
+  const auto table_of = [&](Keyspace* keyspace) -> const EntryTable& {
+    return keyspace != nullptr ? keyspace->resident().table() : pages;
+  };
   candidates_.clear();
   ++round_;
-  std::size_t total = 0;
-  for (Keyspace* keyspace : keyspaces) total += keyspace->resident().table().size();
+  std::size_t total = pages.size();
+  for (Keyspace* keyspace : keyspaces) total += table_of(keyspace).size();
   for (; total > 0 && windows > 0; --windows) {
-    auto keyspace = keyspaces.begin();
-    for (std::size_t skip = random_.below(total); skip >= (*keyspace)->resident().table().size();
-         ++keyspace) {
-      skip -= (*keyspace)->resident().table().size();
+    Keyspace* keyspace = nullptr;
+    auto next = keyspaces.begin();
+    for (std::size_t skip = random_.below(total); skip >= table_of(keyspace).size();
+         keyspace = *next++) {
+      skip -= table_of(keyspace).size();
     }
     std::array<Entry*, kWindowEntries> window{};
-    const std::size_t found = (*keyspace)->resident().table().sample(random_, window);
-    for (std::size_t i = 0; i < found; ++i) candidates_.push_back({0, window[i], *keyspace});
+    const std::size_t found = table_of(keyspace).sample(random_, window);
+    for (std::size_t i = 0; i < found; ++i) candidates_.push_back({0, window[i], keyspace});
   }
 }
 
 // The least worthy of the clean entries. Where dirty ones are many, and worthier, they count as
 // samples too, or finding each entry to spill would take many times the usual draws.
-std::span<const Spiller::Candidate> Spiller::choose(const UsageMeter& usage) {
-  const auto is_clean = [](const Candidate& candidate) {
-    return candidate.entry->standing == Standing::kClean;
+std::span<const Spiller::Candidate> Spiller::choose(const UsageMeter& usage,
+                                                    const PageHolds& holds) {
+  const auto is_clean = [&](const Candidate& candidate) {
+    return candidate.entry->standing == Standing::kClean &&
+           (candidate.keyspace != nullptr || !holds.held(candidate.entry->bytes().data()));
   };
   const auto share = [&](std::ptrdiff_t count) {
     return (count + static_cast<std::ptrdiff_t>(samples_) - 1) /

@@ -17,18 +17,20 @@ class Spiller {
   void configure(const Settings& settings);
 
   // Until the ledger's resident bytes are down to `goal`, or clean entries are too rare to find.
-  void spill(std::span<Keyspace* const> keyspaces, const Ledger& ledger, std::size_t goal);
+  void spill(std::span<Keyspace* const> keyspaces, PageCache& pages, const Ledger& ledger,
+             std::size_t goal);
 
  private:
   struct Candidate {
     // The lowest goes first.
     std::uint64_t worth = 0;
     Entry* entry = nullptr;
+    // Null for a page.
     Keyspace* keyspace = nullptr;
   };
 
-  void draw(std::span<Keyspace* const> keyspaces, std::size_t windows);
-  std::span<const Candidate> choose(const UsageMeter& usage);
+  void draw(std::span<Keyspace* const> keyspaces, const EntryTable& pages, std::size_t windows);
+  std::span<const Candidate> choose(const UsageMeter& usage, const PageHolds& holds);
   std::uint64_t worth(const Entry& entry, const UsageMeter& usage) const;
 
   MemoryPolicy policy_ = MemoryPolicy::kNoEviction;

@@ -21,25 +21,43 @@ Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, Val
     depend_on(ledger.open_commit - static_cast<std::uint16_t>(ledger.open_commit - entry->commit));
   }
   if (entry != nullptr && !entry->live()) entry = nullptr;
-  if (entry != nullptr && overdue(entry->expiry())) [[unlikely]] {
-    expire(database, name);
-    entry = nullptr;
+  if (entry != nullptr && overdue(entry->due())) [[unlikely]] {
+    expire_some({*this, keyspace, database, hashed, entry},
+                std::numeric_limits<std::size_t>::max());
+    entry = keyspace.resident().find(hashed);
+    if (!entry->live()) entry = nullptr;
   }
 
-  if (lookup != Lookup::kWrite)
+  if (lookup == Lookup::kRead || lookup == Lookup::kInspect) {
     ++(entry != nullptr ? ledger.statistics.hits : ledger.statistics.misses);
+    ++(entry != nullptr ? hits_ : misses_);
+  }
   if (entry != nullptr && lookup == Lookup::kRead) ledger.usage.note_read(entry->usage);
   if (entry != nullptr && lookup == Lookup::kWrite) ledger.usage.note_write(entry->usage);
-  return {*this, keyspace, hashed, entry};
+  return {*this, keyspace, database, hashed, entry};
+}
+
+void Unit::uncount() {
+  databases_.ledger().statistics.hits -= std::exchange(hits_, 0);
+  databases_.ledger().statistics.misses -= std::exchange(misses_, 0);
+}
+
+FastRandom& Unit::random() {
+  if (!random_seed)
+    random_seed = databases_.random().below(std::numeric_limits<std::uint64_t>::max());
+  // Mixed, or it would only repeat the numbers that the next seeds come from.
+  if (!random_) random_.emplace(hash_bytes({}, *random_seed));
+  return *random_;
 }
 
 void Unit::overwrite(std::uint32_t database, std::string_view name, const Head& head) {
   note_edit();
+  watches().note_change(database, name);
   databases_.at(database).overwrite(HashedName(name), head);
 }
 
 std::uint64_t Unit::count_keys(std::uint32_t database) {
-  depend_on(databases_.open_commit());
+  depend_on_everything();
   if (!std::ranges::binary_search(databases_.in_use(), database)) return 0;
   Keyspace& keyspace = databases_.at(database);
   if (keyspace.has_unsettled_sealed()) databases_.await_checkpoint();
@@ -137,50 +155,38 @@ std::optional<std::string> Unit::random_key_by_position(Keyspace& keyspace) {
   return names[random.below(names.size())];
 }
 
-bool Unit::expire_pending(std::uint32_t database) {
-  ResidentSet& resident = databases_.at(database).resident();
-  for (Generation* generation : {resident.sealed(), &resident.open()}) {
-    if (generation == nullptr) continue;
-    if (const Entry* entry = generation->take_overdue(now_)) {
-      // The name must outlive its entry.
-      expire(database, std::string(entry->name()));
-      return true;
-    }
-  }
-  return false;
-}
-
-void Unit::expire_stored(std::uint32_t database, std::string_view name, const Head& head) {
-  ensure(overdue(head.expiry), "a key was to expire before its time");
-  Keyspace& keyspace = databases_.at(database);
-  const HashedName hashed(name);
-  const Entry* entry =
-      keyspace.is_cold(hashed) ? &keyspace.admit(hashed, &head) : keyspace.resident().find(hashed);
-  if (entry != nullptr && overdue(entry->expiry())) expire(database, name);
-}
-
 void Unit::flush(std::uint32_t database) {
+  const std::vector<std::string> changed = watched_keys(database, database);
   note_edit();
+  for (const std::string& name : changed) watches().note_change(database, name);
   databases_.flush(database);
 }
 
 void Unit::swap(std::uint32_t first, std::uint32_t second) {
+  std::vector<std::pair<std::uint32_t, std::string>> changed;
+  for (const std::uint32_t watched : {first, second}) {
+    for (const std::uint32_t holder : {first, second}) {
+      for (std::string& name : watched_keys(watched, holder))
+        changed.emplace_back(watched, std::move(name));
+    }
+  }
   note_edit();
+  for (const auto& [database, name] : changed) watches().note_change(database, name);
   databases_.swap(first, second);
 }
 
-Keyspace& Unit::whole_keyspace(std::uint32_t database) {
-  depend_on(databases_.open_commit());
-  return databases_.at(database);
+std::vector<std::string> Unit::watched_keys(std::uint32_t watched, std::uint32_t holder) {
+  std::vector<std::string> names = watches().names_in(watched);
+  std::erase_if(names, [&](const std::string& name) {
+    release_keys();
+    return !find(holder, name, Lookup::kPeek).exists();
+  });
+  return names;
 }
 
-// Not an edit of the command's: it is logged by itself, and stands even if the command fails.
-void Unit::expire(std::uint32_t database, std::string_view name) {
-  log(database, std::array<std::string_view, 2>{"DEL", name});
-  depend_on(databases_.open_commit());
-  databases_.at(database).erase(HashedName(name));
-  ++databases_.ledger().edited_keys;
-  ++databases_.ledger().statistics.expired_keys;
+Keyspace& Unit::whole_keyspace(std::uint32_t database) {
+  depend_on_everything();
+  return databases_.at(database);
 }
 
 }  // namespace spillway

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keyspace/databases.h"
 #include "keyspace/key.h"
@@ -20,6 +21,12 @@ enum class Lookup : std::uint8_t {
   kRead,     // Counts as a use of the key, and as a keyspace hit or miss.
   kWrite,    // Counts as a use.
   kInspect,  // Counts as a hit or miss: TYPE, TTL, EXISTS, OBJECT.
+  kPeek,     // Counts as nothing.
+};
+
+// Thrown in place of waiting for the disk, by a unit that may be run again and has edited nothing.
+struct ColdPages {
+  std::vector<PageId> pages;
 };
 
 // Work that is whole or absent after a crash, such as one command: its way to the data. It expires
@@ -30,6 +37,20 @@ class Unit {
   // While replaying there is no `log`, and nothing expires.
   Unit(Databases& databases, CommitBuilder* log, UnixMillis now)
       : databases_(databases), log_(log), now_(now) {}
+
+  // Lets it throw ColdPages. A unit that runs it again must be given this one's `random_seed`, so
+  // that it makes the same choices.
+  void allow_retry(bool allowed) { may_retry_ = allowed; }
+  std::optional<std::uint64_t> random_seed;
+  // Takes back what it has added to the statistics, before it is run again.
+  void uncount();
+
+  FastRandom& random();
+  // What a command may keep in memory for work of its own.
+  std::size_t scratch_bytes() const {
+    return std::clamp(databases_.resident_limit() / 32, 256 * kKiB, 256 * kMiB);
+  }
+  Watches& watches() { return databases_.watches(); }
 
   UnixMillis now() const { return now_; }
   // What was logged has been admitted once, so limits do not apply to it again.
@@ -56,10 +77,11 @@ class Unit {
                   absl::FunctionRef<void(std::string_view name, ValueType type)> visit);
   std::optional<std::string> random_key(std::uint32_t database);
 
-  // Deletes an overdue key among those that are not yet checkpointed. False if there is none.
-  bool expire_pending(std::uint32_t database);
-  // Acts on an overdue expiry record, whose ticket must hold. It spares a cold key its read.
-  void expire_stored(std::uint32_t database, std::string_view name, const Head& head);
+  // Both delete an overdue key, or some overdue fields of one, and tell how many. The first finds
+  // it among the keys that are not yet checkpointed.
+  std::size_t expire_pending(std::uint32_t database);
+  // `head` is what the store holds, under a ticket that holds. A simple one may lack its bytes.
+  std::size_t expire_stored(std::uint32_t database, std::string_view name, const Head& head);
 
   // These count as edits.
   void flush(std::uint32_t database);
@@ -69,35 +91,64 @@ class Unit {
     if (!replaying()) log_->append(database, words);
   }
 
-  bool edited() const { return edited_; }
+  std::size_t edits() const { return edits_; }
+  void depend_on_everything() { depend_on(databases_.open_commit()); }
   CommitNumber depends_on() const { return depends_on_; }
 
  private:
+  friend class Draft;
   friend class Key;
+  friend class PagedBody;
 
-  KeyEditor edit(Keyspace& keyspace, const HashedName& name, const Entry* entry) {
+  KeyEditor edit(const Key& key) {
     Ledger& ledger = databases_.ledger();
-    if (entry == nullptr || entry->standing != ledger.open_generation) ++ledger.edited_keys;
+    if (!key.exists() || key.entry_->standing != ledger.open_generation) ++ledger.edited_keys;
     note_edit();
-    return {keyspace, name};
+    watches().note_change(key.database_, key.name());
+    return {key.keyspace_, key.name_};
   }
   void note_edit() {
-    edited_ = true;
+    ++edits_;
     depends_on_ = databases_.open_commit();
   }
+
+  PageCache& pages() { return databases_.pages(); }
+  Entry& page(const PageId& id) {
+    ++pages_met_;
+    Entry* const found = pages().find(id);
+    Entry& entry = found != nullptr ? *found : read_page(id);
+    databases_.ledger().usage.note_write(entry.usage);
+    return entry;
+  }
+  Entry& read_page(const PageId& id);
+  void read_pages(std::span<const PageId> ids);
+  void begin_building() {
+    if (!building_since_) building_since_ = pages().mark();
+  }
+  void make_room_to_build() { databases_.make_room_to_build(*building_since_); }
+
   void depend_on(CommitNumber commit) { depends_on_ = std::max(depends_on_, commit); }
   Keyspace& whole_keyspace(std::uint32_t database);
   std::optional<std::string> random_key_by_position(Keyspace& keyspace);
   bool overdue(Expiry expiry) const { return expiry && *expiry < now_ && !replaying(); }
-  void expire(std::uint32_t database, std::string_view name);
+  std::size_t expire_some(const Key& key, std::size_t fields_max);
+  std::size_t expire_fields(const Key& key, std::size_t fields_max);
+  // The watched keys of database `watched` that exist in database `holder`.
+  std::vector<std::string> watched_keys(std::uint32_t watched, std::uint32_t holder);
 
   Databases& databases_;
   CommitBuilder* log_;
   UnixMillis now_;
   CommitNumber depends_on_ = 0;
-  bool edited_ = false;
+  std::size_t edits_ = 0;
+  std::uint32_t hits_ = 0;
+  std::uint32_t misses_ = 0;
+  bool may_retry_ = false;
+  std::size_t pages_met_ = 0;
+  std::optional<FastRandom> random_;
+  std::optional<PageCache::Mark> building_since_;
 };
 
-inline KeyEditor Key::edit() const { return unit_.edit(keyspace_, name_, entry_); }
+inline KeyEditor Key::edit() const { return unit_.edit(*this); }
 
 }  // namespace spillway

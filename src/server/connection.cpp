@@ -33,6 +33,8 @@ void Connection::resume() {
   replies.tail.room(std::exchange(reply_bytes_, 0));
   const Served served = engine_.serve(*this);
   finished_ = served == Served::kFinished;
+  blocked_ = served == Served::kBlocked;
+  if (blocked_) watch_while_blocked();
   send_replies();
   yielded_ = served == Served::kYielded;
   if (!awaiting_room_ || stalled_) resume_soon();
@@ -67,9 +69,10 @@ void Connection::send_replies() {
 
 void Connection::read() {
   if (!socket_.is_open()) return;
-  if (input.size() > engine_.settings().client_query_buffer_bytes) {
-    spdlog::warn("Closing client {}: its request exceeds client-query-buffer-limit", session.id);
-    return close();
+  if (exceeds_input_limit()) return close();
+  if (!later_input_.empty()) {
+    input.append(std::exchange(later_input_, {}).view());
+    return resume();
   }
   if (input.empty() && input.capacity() > kIdleBytesMax) input = ByteBuffer();
   // A large request is read in ever larger pieces, but never far ahead of what has arrived.
@@ -105,6 +108,29 @@ void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
     read_bytes_ = std::max(read_bytes_ / 2, kReadBytesMin);
   }
   resume();
+}
+
+// Only a read finds the end of the stream, and an element given to a client that is gone is lost.
+void Connection::watch_while_blocked() {
+  if (std::exchange(watching_, true)) return;
+  socket_.async_wait(Socket::wait_read, [this, self = self()](asio::error_code error) {
+    watching_ = false;
+    if (!blocked_ || !socket_.is_open()) return;
+    while (!error && !exceeds_input_limit()) {
+      const std::span<char> room = later_input_.room(kReadBytesMin);
+      const std::size_t bytes = socket_.read_some(asio::buffer(room.data(), room.size()), error);
+      later_input_.extend(bytes);
+      engine_.statistics().input_bytes += bytes;
+    }
+    error == asio::error::would_block ? watch_while_blocked() : close();
+  });
+}
+
+bool Connection::exceeds_input_limit() {
+  if (input.size() + later_input_.size() <= engine_.settings().client_query_buffer_bytes)
+    return false;
+  spdlog::warn("Closing client {}: its request exceeds client-query-buffer-limit", session.id);
+  return true;
 }
 
 void Connection::await_room() {
@@ -143,6 +169,7 @@ void Connection::close() {
   socket_.close(ignored);
   stall_timer_.cancel();
   --engine_.connected_clients();
+  engine_.forget(*this);
 }
 
 }  // namespace spillway

@@ -29,6 +29,8 @@ class Connection final : public Client {
   }
   void read();
   void on_read(const asio::error_code& error, std::size_t bytes);
+  void watch_while_blocked();
+  bool exceeds_input_limit();
   void await_room();
   void watch_stall();
   void resume_soon();
@@ -48,6 +50,10 @@ class Connection final : public Client {
   bool stalled_ = false;
   // Its requests wait for it to take its replies.
   bool yielded_ = false;
+  // Its command is blocked. What it sends meanwhile is kept apart, since `input` must not move.
+  bool blocked_ = false;
+  bool watching_ = false;
+  ByteBuffer later_input_;
   // No more requests will run.
   bool finished_ = false;
 };

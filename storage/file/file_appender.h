@@ -17,6 +17,8 @@ class FileAppender {
       : file_(std::move(file)), size_(file_->size()), written_back_(size_) {}
 
   void append(std::string_view bytes);
+  // Of bytes that were appended.
+  void overwrite(std::uint64_t offset, std::string_view bytes) { file_->write(offset, bytes); }
   void sync() { file_->sync(); }
   std::uint64_t size() const { return size_; }
 

@@ -1,8 +1,12 @@
 #include "storage/rdb/rdb_writer.h"
 
+#include <fmt/core.h>
 #include <isa-l/crc64.h>
 
+#include <algorithm>
+#include <functional>
 #include <limits>
+#include <string>
 #include <utility>
 
 #include "spillway/endian.h"
@@ -10,7 +14,6 @@
 namespace spillway {
 namespace {
 
-constexpr std::uint8_t kTypeString = 0;
 constexpr std::uint8_t kOpcodeTableSizes = 251;
 constexpr std::uint8_t kOpcodeExpiry = 252;
 constexpr std::uint8_t kOpcodeSelect = 254;
@@ -24,10 +27,12 @@ std::uint64_t extend_crc64(std::uint64_t checksum, std::string_view bytes) {
                            bytes.size());
 }
 
+std::string header_of(unsigned version) { return fmt::format("REDIS{:04}", version); }
+
 }  // namespace
 
 RdbWriter::RdbWriter(std::unique_ptr<File> file) : file_(std::move(file)) {
-  buffer_.append("REDIS0010");
+  buffer_.append(header_of(kOldestVersion));
 }
 
 void RdbWriter::select_database(std::uint32_t index, std::uint64_t keys,
@@ -39,19 +44,21 @@ void RdbWriter::select_database(std::uint32_t index, std::uint64_t keys,
   put_length(expiring_keys);
 }
 
-void RdbWriter::add_string(std::string_view name, Expiry expiry, std::string_view value) {
+void RdbWriter::begin_key(std::uint8_t type, std::string_view name, Expiry expiry,
+                          unsigned version) {
+  version_ = std::max(version_, version);
   if (expiry) {
     put_byte(kOpcodeExpiry);
     append_little_endian(buffer_, to_unix_ms(*expiry));
   }
-  put_byte(kTypeString);
+  put_byte(type);
   put_string(name);
-  put_string(value);
 }
 
 void RdbWriter::finish() {
   put_byte(kOpcodeEnd);
   flush();
+  if (version_ != kOldestVersion) raise_version();
   append_little_endian(buffer_, checksum_);
   flush();
   file_.sync();
@@ -73,10 +80,23 @@ void RdbWriter::put_length(std::uint64_t length) {
   }
 }
 
-void RdbWriter::put_string(std::string_view bytes) {
-  put_length(bytes.size());
+void RdbWriter::put_bytes(std::string_view bytes) {
   if (buffer_.size() + bytes.size() > kBufferBytes) flush();
   bytes.size() > kBufferBytes ? write(bytes) : buffer_.append(bytes);
+}
+
+// The checksum is linear: that of the changed bits, followed by zeros, mends it.
+void RdbWriter::raise_version() {
+  const std::string header = header_of(version_);
+  file_.overwrite(0, header);
+  std::string bits = header_of(kOldestVersion);
+  std::ranges::transform(bits, header, bits.begin(), std::bit_xor<char>());
+  std::uint64_t change = extend_crc64(0, bits);
+  const std::string zeros(kBufferBytes, '\0');
+  for (std::uint64_t done = header.size(); done < file_.size(); done += zeros.size()) {
+    change = extend_crc64(change, std::string_view(zeros).substr(0, file_.size() - done));
+  }
+  checksum_ ^= change;
 }
 
 void RdbWriter::write(std::string_view bytes) {

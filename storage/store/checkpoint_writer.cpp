@@ -11,7 +11,7 @@ namespace spillway {
 // The files of a checkpoint, before they belong to the store.
 class CheckpointWriter::Drafts {
  public:
-  explicit Drafts(Database& database) : database_(database) {}
+  explicit Drafts(Store& store) : store_(store), database_(store.database()) {}
   Drafts(const Drafts&) = delete;
   Drafts& operator=(const Drafts&) = delete;
 
@@ -38,6 +38,22 @@ class CheckpointWriter::Drafts {
     }
   }
 
+  // A family keeps its range deletions in memory, so only those that hold such records get one.
+  void erase_objects(ObjectRange objects) {
+    if (!snapshot_) snapshot_.emplace(store_);
+    for (std::size_t family = 0; family < kTypeCount; ++family) {
+      if (!database_.populated[family]) continue;
+      const PageId first{.object = objects.first, .type = static_cast<ValueType>(family)};
+      const PageCursor pages(*snapshot_, first, Walk::kShort);
+      if (!pages.valid() || pages.page().object >= objects.end) continue;
+      name_range(records::kPageTag, objects);
+      dropped_bytes_[family] += database_.approximate_bytes(family, key.view(), value.view());
+      added(family, writer(family).DeleteRange(key.view(), value.view()));
+    }
+    name_range(records::kOwnerTag, objects);
+    added(kSystemFamily, writer(kSystemFamily).DeleteRange(key.view(), value.view()));
+  }
+
   void ingest() {
     std::vector<rocksdb::IngestExternalFileArg> arguments;
     for (std::size_t family = 0; family < kFamilyCount; ++family) {
@@ -50,18 +66,27 @@ class CheckpointWriter::Drafts {
       argument.options.move_files = true;
       argument.options.write_global_seqno = false;
     }
+    if (arguments.empty()) return;
     // Without a snapshot the files may get sequence number 0: readers could then see the checkpoint
     // half done, and universal compaction could misorder it.
     const rocksdb::ManagedSnapshot held(database_.db.get());
     const rocksdb::Status status = database_.db->IngestExternalFiles(arguments);
     if (!status.ok()) halt("cannot checkpoint to " + database_.path + ": " + status.ToString());
     paths_ = {};
+    for (std::size_t family = 0; family < kTypeCount; ++family) {
+      database_.dropped_bytes[family] += dropped_bytes_[family];
+    }
   }
 
  private:
   // Each file is a sorted run of its own, while its index and filter wait in memory for its end.
   static constexpr std::uint64_t kFileBytesMax = 256 * kMiB;
   static constexpr std::uint64_t kMergesPerByte = 2;
+
+  void name_range(char tag, ObjectRange objects) {
+    records::append_object_prefix(key, tag, objects.first);
+    records::append_object_prefix(value, tag, objects.end);
+  }
 
   rocksdb::SstFileWriter& writer(std::size_t family) {
     if (!writers_[family]) {
@@ -87,13 +112,15 @@ class CheckpointWriter::Drafts {
     writers_[family].reset();
   }
 
+  const Store& store_;
   Database& database_;
+  std::optional<Snapshot> snapshot_;
+  std::array<std::uint64_t, kTypeCount> dropped_bytes_{};
   std::array<std::unique_ptr<rocksdb::SstFileWriter>, kFamilyCount> writers_;
   std::array<std::vector<std::string>, kFamilyCount> paths_;
 };
 
-CheckpointWriter::CheckpointWriter(Store& store)
-    : drafts_(std::make_unique<Drafts>(store.database())) {}
+CheckpointWriter::CheckpointWriter(Store& store) : drafts_(std::make_unique<Drafts>(store)) {}
 
 CheckpointWriter::~CheckpointWriter() = default;
 
@@ -108,10 +135,11 @@ void CheckpointWriter::delete_head(KeyspaceId keyspace, const PlacedName& key, V
   drafts_->erase(family_of(type));
 }
 
-void CheckpointWriter::put_expiry(KeyspaceId keyspace, UnixMillis due, std::string_view name,
-                                  ValueType type) {
-  records::append_expiry_key(drafts_->key, keyspace, due, name);
-  append_little_endian(drafts_->value, type);
+void CheckpointWriter::put_expiry(KeyspaceId keyspace, const ExpiryRecord& record) {
+  records::append_expiry_key(drafts_->key, keyspace, record.due, record.name);
+  append_little_endian(drafts_->value,
+                       static_cast<std::uint8_t>(family_of(record.type) |
+                                                 (record.simple ? 0 : records::kNeedsHead)));
   drafts_->put(kExpiryFamily);
 }
 
@@ -121,6 +149,32 @@ void CheckpointWriter::delete_expiry(KeyspaceId keyspace, UnixMillis due, std::s
 }
 
 void CheckpointWriter::drop_keyspace(KeyspaceId keyspace) { drafts_->erase_keyspace(keyspace); }
+
+void CheckpointWriter::put_page(const PageId& page, std::string_view bytes) {
+  records::append_page_key(drafts_->key, page);
+  drafts_->value.append(bytes);
+  drafts_->put(family_of(page.type));
+}
+
+void CheckpointWriter::delete_page(const PageId& page) {
+  records::append_page_key(drafts_->key, page);
+  drafts_->erase(family_of(page.type));
+}
+
+void CheckpointWriter::put_owner(ObjectId object, KeyspaceId owner) {
+  records::append_object_prefix(drafts_->key, records::kOwnerTag, object);
+  append_little_endian(drafts_->value, owner);
+  drafts_->put(kSystemFamily);
+}
+
+void CheckpointWriter::delete_owner(ObjectId object) {
+  records::append_object_prefix(drafts_->key, records::kOwnerTag, object);
+  drafts_->erase(kSystemFamily);
+}
+
+void CheckpointWriter::drop_objects(ObjectRange objects) { drafts_->erase_objects(objects); }
+
+void CheckpointWriter::commit_early() { drafts_->ingest(); }
 
 void CheckpointWriter::commit(const StoreState& state) {
   drafts_->key.append(kStateKey);

@@ -16,15 +16,11 @@ std::uint64_t approximate_bytes(const Database& database, std::size_t family, Ke
   ByteBuffer to;
   records::append_keyspace_prefix(from, first);
   records::append_keyspace_prefix(to, end);
-  const rocksdb::Range range(from.view(), to.view());
-  std::uint64_t bytes = 0;
-  database.check(database.db->GetApproximateSizes(database.families[family], &range, 1, &bytes),
-                 "measure");
-  return bytes;
+  return database.approximate_bytes(family, from.view(), to.view());
 }
 
 // Each test asks for a fixed share of garbage, so the cost of compacting is amortised.
-bool worth_compacting(const Database& database, std::size_t family, const StoreState& state) {
+bool worth_compacting(Database& database, std::size_t family, const StoreState& state) {
   constexpr std::uint64_t kGarbageBytesMin = kMiB;
   constexpr std::uint64_t kDeletionsMin = 1000;
   rocksdb::ColumnFamilyMetaData metadata;
@@ -32,13 +28,20 @@ bool worth_compacting(const Database& database, std::size_t family, const StoreS
 
   std::uint64_t entries = 0;
   std::uint64_t deletions = 0;
+  std::uint64_t dropped_ranges = 0;
   for (const auto& [path, table] : database.tables(family)) {
     entries += table->num_entries;
     deletions += table->num_deletions;
+    dropped_ranges += table->num_range_deletions;
   }
   if (deletions > entries / 5 &&
       (deletions >= kDeletionsMin || metadata.size >= kGarbageBytesMin)) {
     return true;
+  }
+
+  if (dropped_ranges == 0) {
+    database.dropped_bytes[family] = 0;
+    return false;
   }
 
   std::uint64_t flushed = approximate_bytes(database, family, 0, state.next_keyspace);
@@ -46,7 +49,8 @@ bool worth_compacting(const Database& database, std::size_t family, const StoreS
     flushed -=
         std::min(flushed, approximate_bytes(database, family, live.keyspace, live.keyspace + 1));
   }
-  return flushed >= kGarbageBytesMin && flushed > metadata.size / 5;
+  const std::uint64_t garbage = flushed + database.dropped_bytes[family];
+  return garbage >= kGarbageBytesMin && garbage > metadata.size / 5;
 }
 
 // Takes level 0, and then whole levels from the newest on, for as long as the credit lasts.
@@ -87,9 +91,10 @@ void merge_runs(Store& store) {
 }
 
 void reclaim_space(Store& store, const StoreState& state) {
-  const Database& database = store.database();
-  for (std::size_t family = 0; family < kSystemFamily; ++family) {
+  Database& database = store.database();
+  for (std::size_t family = 0; family < kFamilyCount; ++family) {
     if (!database.populated[family] || !worth_compacting(database, family, state)) continue;
+    database.dropped_bytes[family] = 0;
     rocksdb::CompactRangeOptions options;
     options.exclusive_manual_compaction = false;
     const rocksdb::Status status =

@@ -1,29 +1,37 @@
 #include "storage/store/cursors.h"
 
-#include <rocksdb/snapshot.h>
-
 #include "storage/store/database.h"
 #include "storage/store/records.h"
 
 namespace spillway {
 
-struct Snapshot::State {
-  explicit State(const Database& owner) : database(owner), held(owner.db.get()) {}
+namespace {
 
-  const Database& database;
-  mutable rocksdb::ManagedSnapshot held;
-};
+ByteBuffer end_of(KeyspaceId keyspace) {
+  ByteBuffer end;
+  records::append_keyspace_prefix(end, keyspace + 1);
+  return end;
+}
+
+ByteBuffer end_of_tag(char tag) {
+  ByteBuffer end;
+  append_little_endian(end, static_cast<char>(tag + 1));
+  return end;
+}
+
+}  // namespace
 
 Snapshot::Snapshot(const Store& store) : state_(std::make_shared<State>(store.database())) {}
 
-// The records of one keyspace in one family.
+// The records of one family, from one key up to another.
 class FamilyCursor {
  public:
-  FamilyCursor(const Snapshot& snapshot, std::size_t family, KeyspaceId keyspace,
-               std::string_view from, Walk walk)
-      : snapshot_(snapshot.state_), family_(family) {
-    records::append_keyspace_prefix(end_bytes_, keyspace + 1);
-    end_ = end_bytes_.view();
+  FamilyCursor(const Snapshot& snapshot, std::size_t family, std::string_view from, ByteBuffer end,
+               Walk walk)
+      : snapshot_(snapshot.state_),
+        family_(family),
+        end_bytes_(std::move(end)),
+        end_(end_bytes_.view()) {
     rocksdb::ReadOptions options;
     options.snapshot = snapshot_->held.snapshot();
     options.iterate_upper_bound = &end_;
@@ -67,7 +75,7 @@ HeadCursor::HeadCursor(const Snapshot& snapshot, KeyspaceId keyspace, const Plac
   for (std::size_t family = 0; family < kTypeCount; ++family) {
     if (!snapshot.state_->database.populated[family]) continue;
     families_.push_back(
-        std::make_unique<FamilyCursor>(snapshot, family, keyspace, start.view(), walk));
+        std::make_unique<FamilyCursor>(snapshot, family, start.view(), end_of(keyspace), walk));
   }
   choose_least();
 }
@@ -97,18 +105,48 @@ ExpiryCursor::ExpiryCursor(const Snapshot& snapshot, KeyspaceId keyspace, UnixMi
                            std::string_view from_name) {
   ByteBuffer start;
   records::append_expiry_key(start, keyspace, from_due, from_name);
-  family_ =
-      std::make_unique<FamilyCursor>(snapshot, kExpiryFamily, keyspace, start.view(), Walk::kShort);
+  family_ = std::make_unique<FamilyCursor>(snapshot, kExpiryFamily, start.view(), end_of(keyspace),
+                                           Walk::kShort);
 }
 
 ExpiryCursor::~ExpiryCursor() = default;
 
 bool ExpiryCursor::valid() const { return family_->valid(); }
 
-std::pair<std::string_view, Head> ExpiryCursor::record() const {
+ExpiryRecord ExpiryCursor::record() const {
   return records::parse_expiry(family_->key(), family_->value());
 }
 
 void ExpiryCursor::next() { family_->next(); }
+
+PageCursor::PageCursor(const Snapshot& snapshot, const PageId& from, Walk walk) {
+  ByteBuffer start;
+  records::append_page_key(start, from);
+  family_ = std::make_unique<FamilyCursor>(snapshot, family_of(from.type), start.view(),
+                                           end_of_tag(records::kPageTag), walk);
+}
+
+PageCursor::~PageCursor() = default;
+
+bool PageCursor::valid() const { return family_->valid(); }
+
+PageId PageCursor::page() const {
+  return records::parse_page_key(static_cast<ValueType>(family_->family()), family_->key());
+}
+
+std::string_view PageCursor::bytes() const { return family_->value(); }
+
+void PageCursor::next() { family_->next(); }
+
+void visit_owners(const Snapshot& snapshot, absl::FunctionRef<void(ObjectId, KeyspaceId)> visit) {
+  for (FamilyCursor owners(snapshot, kSystemFamily, {&records::kOwnerTag, 1},
+                           end_of_tag(records::kOwnerTag), Walk::kLong);
+       owners.valid(); owners.next()) {
+    std::string_view value = owners.value();
+    if (owners.key().size() != records::kPrefixBytes)
+      throw StorageError("a stored owner is malformed");
+    visit(load_big_endian(owners.key().data() + 1), records::take<KeyspaceId>(value));
+  }
+}
 
 }  // namespace spillway

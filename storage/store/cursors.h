@@ -18,6 +18,7 @@ class Snapshot {
  private:
   friend class FamilyCursor;
   friend class HeadCursor;
+  friend class Store;
   struct State;
   std::shared_ptr<const State> state_;
 };
@@ -57,12 +58,30 @@ class ExpiryCursor {
   ~ExpiryCursor();
 
   bool valid() const;
-  // The key's name, and its head without the value.
-  std::pair<std::string_view, Head> record() const;
+  ExpiryRecord record() const;
   void next();
 
  private:
   std::unique_ptr<FamilyCursor> family_;
 };
+
+// The pages in one type's family, in order, from one on.
+class PageCursor {
+ public:
+  PageCursor(const Snapshot& snapshot, const PageId& from, Walk walk);
+  ~PageCursor();
+
+  bool valid() const;
+  PageId page() const;
+  std::string_view bytes() const;
+  void next();
+
+ private:
+  std::unique_ptr<FamilyCursor> family_;
+};
+
+// Visits each object that a key has, in order, with the keyspace of that key.
+void visit_owners(const Snapshot& snapshot,
+                  absl::FunctionRef<void(ObjectId object, KeyspaceId owner)> visit);
 
 }  // namespace spillway

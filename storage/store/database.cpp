@@ -153,6 +153,14 @@ rocksdb::TablePropertiesCollection Database::tables(std::size_t family) const {
   return properties;
 }
 
+std::uint64_t Database::approximate_bytes(std::size_t family, std::string_view from,
+                                          std::string_view to) const {
+  const rocksdb::Range range(from, to);
+  std::uint64_t bytes = 0;
+  check(db->GetApproximateSizes(families[family], &range, 1, &bytes), "measure");
+  return bytes;
+}
+
 std::string Database::new_draft_path() {
   return fmt::format("{}/{}{}.draft", path, kDraftPrefix, drafts_++);
 }

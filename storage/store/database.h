@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rocksdb/db.h>
+#include <rocksdb/snapshot.h>
 
 #include <array>
 #include <atomic>
@@ -12,6 +13,7 @@
 
 #include "spillway/value.h"
 #include "storage/file/file_system.h"
+#include "storage/store/cursors.h"
 
 namespace spillway {
 
@@ -27,7 +29,7 @@ inline std::size_t runs_in(const rocksdb::LevelMetaData& level) {
   return level.level == 0 || level.files.empty() ? level.files.size() : 1;
 }
 
-// The only record of the system family.
+// In the system family.
 constexpr std::string_view kStateKey = "state";
 
 // The open RocksDB, tuned for a store that is written by ingestion alone. Private to this folder.
@@ -41,6 +43,9 @@ class Database {
   // Throws StorageError unless `status` is OK.
   void check(const rocksdb::Status& status, std::string_view operation) const;
   rocksdb::TablePropertiesCollection tables(std::size_t family) const;
+  // Of the records from one key up to another.
+  std::uint64_t approximate_bytes(std::size_t family, std::string_view from,
+                                  std::string_view to) const;
   // Never the same twice: ingestion links a draft, and may fail to delete its name.
   std::string new_draft_path();
 
@@ -56,9 +61,18 @@ class Database {
   std::array<std::atomic<bool>, kFamilyCount> populated{};
   // How many bytes of each family may be rewritten for the sake of reads. Checkpoints earn it.
   std::array<std::atomic<std::uint64_t>, kFamilyCount> merge_credit{};
+  // About how many bytes of each family belong to objects that were dropped since it was compacted.
+  std::array<std::atomic<std::uint64_t>, kFamilyCount> dropped_bytes{};
 
  private:
   std::atomic<std::uint64_t> drafts_ = 0;
+};
+
+struct Snapshot::State {
+  explicit State(const Database& owner) : database(owner), held(owner.db.get()) {}
+
+  const Database& database;
+  mutable rocksdb::ManagedSnapshot held;
 };
 
 }  // namespace spillway

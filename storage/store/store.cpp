@@ -1,11 +1,13 @@
 #include "storage/store/store.h"
 
+#include <fmt/core.h>
 #include <rocksdb/cache.h>
 #include <rocksdb/perf_level.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "storage/store/cursors.h"
 #include "storage/store/database.h"
 #include "storage/store/records.h"
 #include "storage/store/rocksdb_file_system.h"
@@ -31,7 +33,46 @@ rocksdb::Status read_head(const Database& database, const HeadQuery& query, Byte
   return rocksdb::Status::OK();
 }
 
+rocksdb::Status read_page(const Database& database, const rocksdb::ReadOptions& options,
+                          const PageId& page, ByteBuffer& scratch,
+                          absl::FunctionRef<void(std::string_view)> found) {
+  scratch.clear();
+  records::append_page_key(scratch, page);
+  rocksdb::PinnableSlice value;
+  rocksdb::Status status =
+      database.db->Get(options, database.families[family_of(page.type)], scratch.view(), &value);
+  if (status.ok()) found(value.ToStringView());
+  return status.IsNotFound() ? rocksdb::Status::OK() : status;
+}
+
+using ReadOne = absl::FunctionRef<rocksdb::Status(std::size_t index)>;
+
+// Returns the indexes of the reads that would have had to wait, or failed.
+std::vector<std::size_t> read_impatiently(std::size_t count, ReadOne read) {
+  // RocksDB counts the details of each read unless each thread tells it not to.
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
+  std::vector<std::size_t> unread;
+  for (std::size_t index = 0; index < count; ++index) {
+    const ImpatientReads impatient;
+    if (!read(index).ok()) unread.push_back(index);
+  }
+  return unread;
+}
+
+// RocksDB's own MultiGet waits for each block in turn. So a first pass only starts the reads that
+// need the disk, and a second finds them done or nearly.
+void read_side_by_side(const Database& database, std::size_t count, ReadOne read) {
+  const std::vector<std::size_t> unread = read_impatiently(count > 1 ? count : 0, read);
+  if (count == 1) database.check(read(0), "read");
+  for (const std::size_t index : unread) database.check(read(index), "read");
+}
+
 }  // namespace
+
+StorageError missing_page(const PageId& page) {
+  return StorageError{fmt::format("the store lacks page {} of {} object {}", page.number,
+                                  type_name(page.type), page.object)};
+}
 
 bool Store::exists(FileSystem& files, const std::string& data_directory) {
   return files.exists(data_directory + "/" + std::string(kName) + "/CURRENT");
@@ -54,25 +95,32 @@ std::optional<StoreState> Store::read_state() const {
   return StoreState::parse(text, database_->path);
 }
 
-// RocksDB's own MultiGet waits for each block in turn. So a first pass only starts the reads that
-// need the disk, and a second finds them done or nearly.
 void Store::read_heads(std::span<const HeadQuery> keys,
                        absl::FunctionRef<void(std::size_t, const Head&)> found) const {
-  // RocksDB counts the details of each read unless each thread tells it not to.
-  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
   ByteBuffer scratch;
-  const auto read = [&](std::size_t index) {
+  read_side_by_side(*database_, keys.size(), [&](std::size_t index) {
     return read_head(*database_, keys[index], scratch,
                      [&](const Head& head) { found(index, head); });
-  };
-  if (keys.size() == 1) return database_->check(read(0), "read");
+  });
+}
 
-  std::vector<std::size_t> unread;
-  for (std::size_t index = 0; index < keys.size(); ++index) {
-    const ImpatientReads impatient;
-    if (!read(index).ok()) unread.push_back(index);
-  }
-  for (const std::size_t index : unread) database_->check(read(index), "read");
+void Store::read_pages(std::span<const PageId> pages, FoundPage found,
+                       const Snapshot* snapshot) const {
+  rocksdb::ReadOptions options;
+  if (snapshot != nullptr) options.snapshot = snapshot->state_->held.snapshot();
+  ByteBuffer scratch;
+  read_side_by_side(*database_, pages.size(), [&](std::size_t index) {
+    return read_page(*database_, options, pages[index], scratch,
+                     [&](std::string_view bytes) { found(index, bytes); });
+  });
+}
+
+void Store::read_cached_pages(std::span<const PageId> pages, FoundPage found) const {
+  ByteBuffer scratch;
+  read_impatiently(pages.size(), [&](std::size_t index) {
+    return read_page(*database_, {}, pages[index], scratch,
+                     [&](std::string_view bytes) { found(index, bytes); });
+  });
 }
 
 Store::Usage Store::usage() const {

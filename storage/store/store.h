@@ -18,12 +18,33 @@
 namespace spillway {
 
 class Database;
+class Snapshot;
 
 struct HeadQuery {
   KeyspaceId keyspace = 0;
   PlacedName key;
   // Whose family to ask first.
   ValueType expected = ValueType::kString;
+};
+
+struct PageId {
+  ObjectId object = 0;
+  PageNumber number = 0;
+  // Whose family holds it.
+  ValueType type = ValueType::kString;
+
+  auto operator<=>(const PageId&) const = default;
+};
+
+// For a page that a tree leads to, but the store lacks.
+StorageError missing_page(const PageId& page);
+
+// That a key needs attention at a time. See Head.
+struct ExpiryRecord {
+  UnixMillis due;
+  std::string_view name;
+  ValueType type = ValueType::kString;
+  bool simple = true;
 };
 
 // Every key, as of the last checkpoint. A name has one head, in the family of its type.
@@ -55,6 +76,13 @@ class Store {
   // A key that a checkpoint changes meanwhile may be missed: callers know such keys from memory.
   void read_heads(std::span<const HeadQuery> keys,
                   absl::FunctionRef<void(std::size_t index, const Head& head)> found) const;
+
+  using FoundPage = absl::FunctionRef<void(std::size_t index, std::string_view bytes)>;
+  // The same for pages. Without a snapshot, it reads the store as it is now.
+  void read_pages(std::span<const PageId> pages, FoundPage found,
+                  const Snapshot* snapshot = nullptr) const;
+  // Reads only those that take no waiting for the disk, and starts the disk on the rest.
+  void read_cached_pages(std::span<const PageId> pages, FoundPage found) const;
 
   Usage usage() const;
   std::size_t cached_bytes() const;

@@ -7,10 +7,11 @@
 namespace spillway {
 
 std::string StoreState::format() const {
-  std::string text =
-      fmt::format("format {}\nlineage {}\nposition-seed {}\nlog {} {} {}\nnext-keyspace {}\n",
-                  kFormatVersion, lineage, position_seed, log_position.file, log_position.offset,
-                  log_position.commit, next_keyspace);
+  std::string text = fmt::format(
+      "format {}\nlineage {}\nposition-seed {}\nlog {} {} {}\nnext-keyspace {}\n"
+      "next-object {}\n",
+      kFormatVersion, lineage, position_seed, log_position.file, log_position.offset,
+      log_position.commit, next_keyspace, next_object);
   for (const StoredDatabase& database : databases) {
     text += fmt::format("database {} {} {} {}\n", database.index, database.keyspace,
                         database.counts.keys, database.counts.expiring);
@@ -34,6 +35,8 @@ StoreState StoreState::parse(std::string_view text, std::string_view path) {
       input >> state.log_position.file >> state.log_position.offset >> state.log_position.commit;
     } else if (field == "next-keyspace") {
       input >> state.next_keyspace;
+    } else if (field == "next-object") {
+      input >> state.next_object;
     } else if (field == "database") {
       StoredDatabase& database = state.databases.emplace_back();
       input >> database.index >> database.keyspace >> database.counts.keys >>

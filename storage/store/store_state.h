@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spillway/value.h"
 #include "storage/format.h"
 #include "storage/store/position.h"
 
@@ -45,6 +46,8 @@ struct StoreState {
   // The store holds the effect of exactly the commits up to here.
   LogPosition log_position;
   KeyspaceId next_keyspace = 1;
+  // Pages of this object and later ones were written early, and belong to no key yet.
+  ObjectId next_object = 1;
   // Those that are left out are empty.
   std::vector<StoredDatabase> databases;
 

@@ -17,3 +17,13 @@ spillway_add_tests(commands_tests
     string_commands_test.cpp
     subsequence_test.cpp
   LIBRARIES spillway_test_support)
+
+add_subdirectory(bitmap)
+add_subdirectory(geo)
+add_subdirectory(hash)
+add_subdirectory(hyperloglog)
+add_subdirectory(list)
+add_subdirectory(set)
+add_subdirectory(sort)
+add_subdirectory(stream)
+add_subdirectory(zset)

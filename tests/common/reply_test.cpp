@@ -25,6 +25,9 @@ class RecordingSink : public ReplySink {
     gaps_.pop_back();
   }
 
+  std::uint64_t end() const override { return tail.size(); }
+  void take_back(std::uint64_t start) override { tail.truncate(start); }
+
   int retirements = 0;
 
  private:

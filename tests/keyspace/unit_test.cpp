@@ -11,7 +11,7 @@ namespace {
 // An entry keeps only the low 16 bits of its commit.
 TEST(UnitTest, ReadDependsOnNoCommitBeforeItsKeysAndNoneAfterTheOpenOne) {
   const TempDirectory directory;
-  const Store store(posix_file_system(), directory.path(), kMiB);
+  Store store(posix_file_system(), directory.path(), kMiB);
   Databases databases(store, {}, default_settings());
   CommitBuilder log;
   for (const CommitNumber written : {1U, 65'535U, 65'536U, 1'000'000U}) {

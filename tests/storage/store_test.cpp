@@ -85,8 +85,9 @@ class StoreTest : public testing::Test {
     std::vector<std::string> records;
     for (ExpiryCursor cursor(Snapshot(*store_), keyspace, from, from_name); cursor.valid();
          cursor.next()) {
-      const auto [name, head] = cursor.record();
-      records.push_back(describe(name, head) + std::to_string(to_unix_ms(*head.expiry)));
+      const ExpiryRecord record = cursor.record();
+      records.push_back(describe(record.name, {.type = record.type}) +
+                        std::to_string(to_unix_ms(record.due)));
     }
     return records;
   }
@@ -131,7 +132,7 @@ TEST_F(StoreTest, HeadAndStateSurviveReopening) {
             .next_keyspace = 9,
             .databases = {{.index = 15, .keyspace = kKeyspace, .counts = {3, 2}}}};
   const std::string_view name("a\0\xff", 3);
-  put(name, {.expiry = from_unix_ms(1234), .spliced = true, .bytes = name});
+  put(name, {.spliced = true, .expiry = from_unix_ms(1234), .bytes = name});
   reopen();
   EXPECT_EQ(store_->read_state().value().format(),
             "format 1\nlineage 18446744073709551615\nposition-seed 5\nlog 6 7 8\n"
@@ -271,11 +272,11 @@ TEST_F(StoreTest, CursorMergesTheFamiliesOfOneKeyspace) {
 
 TEST_F(StoreTest, ExpiriesComeSoonestFirst) {
   checkpoint([](CheckpointWriter& writer) {
-    writer.put_expiry(kKeyspace, from_unix_ms(-5), "z", ValueType::kString);
-    writer.put_expiry(kKeyspace, from_unix_ms(255), "a", ValueType::kSet);
-    writer.put_expiry(kKeyspace, from_unix_ms(255), "b", ValueType::kString);
-    writer.put_expiry(kKeyspace, from_unix_ms(256), "a", ValueType::kString);
-    writer.put_expiry(kKeyspace + 1, from_unix_ms(1), "other", ValueType::kString);
+    writer.put_expiry(kKeyspace, {from_unix_ms(-5), "z", ValueType::kString});
+    writer.put_expiry(kKeyspace, {from_unix_ms(255), "a", ValueType::kSet});
+    writer.put_expiry(kKeyspace, {from_unix_ms(255), "b", ValueType::kString});
+    writer.put_expiry(kKeyspace, {from_unix_ms(256), "a", ValueType::kString});
+    writer.put_expiry(kKeyspace + 1, {from_unix_ms(1), "other", ValueType::kString});
   });
   checkpoint(
       [](CheckpointWriter& writer) { writer.delete_expiry(kKeyspace, from_unix_ms(256), "a"); });
@@ -301,7 +302,7 @@ TEST_F(StoreTest, DroppingKeyspacesSparesTheirNeighbours) {
     for (const KeyspaceId keyspace : {1U, 2U, 3U}) {
       writer.put_head(keyspace, placed("a"), {.bytes = "1"});
       writer.put_head(keyspace, placed("b"), {.type = ValueType::kSet, .bytes = "2"});
-      writer.put_expiry(keyspace, from_unix_ms(9), "a", ValueType::kString);
+      writer.put_expiry(keyspace, {from_unix_ms(9), "a", ValueType::kString});
     }
   });
   checkpoint([](CheckpointWriter& writer) {

@@ -39,9 +39,10 @@ class CommandTest : public testing::TestWithParam<Mode> {
     Reply reply = harness.run_words(words);
     if (equals_ignoring_case(words.front(), "hello") && !reply.is_error())
       resp3_ = reply.marker == '%';
-    if (harness.client().session.closing) return reply;
+    const Session& session = harness.client().session;
+    if (session.closing || session.transaction) return reply;
     if (GetParam() == Mode::kSpilled) spill();
-    if (GetParam() == Mode::kRestarted && may_write(words)) restart();
+    if (GetParam() == Mode::kRestarted && session.watched.empty() && may_write(words)) restart();
     return reply;
   }
 
@@ -61,18 +62,20 @@ class CommandTest : public testing::TestWithParam<Mode> {
   static bool may_write(const std::vector<std::string>& words) {
     const std::vector<std::string_view> views(words.begin(), words.end());
     const CommandSpec* spec = find_command(Arguments(views));
-    return spec != nullptr && spec->has(Flag::kWrite);
+    return spec != nullptr && (spec->has(Flag::kWrite) || spec->name == "exec");
   }
 
   void spill() { ASSERT_EQ(harness.run("DEBUG SPILL"), Reply::ok()); }
 
   void restart() {
-    const Session session = harness.client().session;
+    const std::uint32_t database = harness.client().session.database;
+    const std::string name = harness.client().session.name;
     ++restarts_ % 2 == 1 ? harness.crash() : harness.stop();
     harness.start();
     harness.run("DEBUG SET-ACTIVE-EXPIRE 0");
     if (resp3_) harness.run("HELLO 3");
-    harness.client().session = session;
+    harness.client().session.database = database;
+    harness.client().session.name = name;
   }
 
   bool resp3_ = false;

@@ -24,6 +24,10 @@ class ReplySink {
   // Leaves a gap at the end of what is written so far. Gaps are filled innermost first.
   virtual void open_gap() = 0;
   virtual void fill_gap(std::string_view bytes) = 0;
+  // Places are counted in bytes from the start of all replies.
+  virtual std::uint64_t end() const = 0;
+  // Of what is not yet sent.
+  virtual void take_back(std::uint64_t start) = 0;
 
   ByteBuffer tail;
 };
@@ -33,6 +37,7 @@ class ReplyWriter {
  public:
   explicit ReplyWriter(ReplySink& sink) : sink_(sink) {}
 
+  ReplySink& sink() { return sink_; }
   Protocol protocol() const { return protocol_; }
   void set_protocol(Protocol protocol) { protocol_ = protocol; }
 
@@ -47,9 +52,7 @@ class ReplyWriter {
 
   void bulk(std::string_view bytes) {
     append_bulk(sink_.tail, bytes);
-    if (sink_.tail.size() > ReplySink::kTailBytesMax) [[unlikely]] {
-      sink_.retire_tail();
-    }
+    limit_tail();
   }
 
   // A number that is already formatted: RESP3's double, or a bulk string.
@@ -70,13 +73,31 @@ class ReplyWriter {
 
   // For an array whose length is known only once its elements are written.
   void begin_array() { sink_.open_gap(); }
-  void end_array(std::size_t elements) {
-    char text[kHeaderBytesMax];
-    sink_.fill_gap({text, put_header(text, '*', static_cast<std::int64_t>(elements))});
+  void end_array(std::size_t elements) { fill_gap('*', elements); }
+  // The same array, as a set.
+  void end_set(std::size_t members) { fill_gap(resp3() ? '~' : '*', members); }
+
+  // A bulk string of `size` that is written in pieces, and then ended.
+  void begin_bulk(std::size_t size) { header('$', size); }
+  void bulk_piece(std::string_view bytes) {
+    sink_.tail.append(bytes);
+    limit_tail();
   }
+  void end_bulk() { bulk_piece("\r\n"); }
+
+  bool resp3() const { return protocol_ == Protocol::kResp3; }
 
  private:
-  bool resp3() const { return protocol_ == Protocol::kResp3; }
+  void limit_tail() {
+    if (sink_.tail.size() > ReplySink::kTailBytesMax) [[unlikely]] {
+      sink_.retire_tail();
+    }
+  }
+
+  void fill_gap(char marker, std::size_t number) {
+    char text[kHeaderBytesMax];
+    sink_.fill_gap({text, put_header(text, marker, static_cast<std::int64_t>(number))});
+  }
 
   void header(char marker, std::size_t number) {
     append_header(sink_.tail, marker, static_cast<std::int64_t>(number));

@@ -6,6 +6,7 @@
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/option_parser.h"
+#include "values/tree.h"
 
 namespace spillway {
 namespace {
@@ -40,12 +41,12 @@ void touch(CommandContext& ctx) {
 
 void type(CommandContext& ctx) {
   const Key key = ctx.key(1, Lookup::kInspect);
-  ctx.reply().status(key.exists() ? type_name(key.head().type) : "none");
+  ctx.reply().status(key.exists() ? type_name(key.type()) : "none");
 }
 
 void transfer(const Key& source, const Key& target) {
   target.edit().assign(source.head());
-  source.edit().erase();
+  source.edit().vacate();
 }
 
 Key existing_source(CommandContext& ctx) {
@@ -79,6 +80,17 @@ void move_key(CommandContext& ctx) {
   transfer_unless_taken(ctx, source, ctx.unit().find(database, source.name(), Lookup::kWrite));
 }
 
+void duplicate(CommandContext& ctx, const Key& source, const Key& target) {
+  const Head head = source.head();
+  if (!head.pages) return target.edit().assign(head);
+  KeyBody original(source, head.type);
+  Draft copy(ctx.unit(), head.type);
+  Tree(original).copy_to(copy);
+  copy.set_part_expiry(head.part_expiry);
+  copy.set_string_form(head.spliced, head.chunked);
+  copy.store_in(target, head.expiry);
+}
+
 void copy_key(CommandContext& ctx) {
   std::uint32_t database = ctx.session().database;
   bool replace = false;
@@ -95,7 +107,7 @@ void copy_key(CommandContext& ctx) {
   if (!source.exists()) return ctx.reply().integer(0);
   const Key target = ctx.unit().find(database, target_name, Lookup::kWrite);
   if (target.exists() && !replace) return ctx.reply().integer(0);
-  target.edit().assign(source.head());
+  duplicate(ctx, source, target);
   ctx.reply().integer(1);
 }
 

@@ -1,72 +1,36 @@
 // Commands that walk a database's keys.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "commands/command_context.h"
 #include "commands/families.h"
-#include "commands/option_parser.h"
-#include "spillway/glob.h"
+#include "commands/scan_options.h"
 
 namespace spillway {
 namespace {
 
-constexpr std::int64_t kDefaultCount = 10;
-constexpr std::uint64_t kKeysPerStep = 4096;
-// SCAN holds its names until it knows the cursor that goes before them, so it stops at this size
-// however large COUNT is.
-constexpr std::size_t kScanBytesMax = 16 * kMiB;
-
-struct Filter {
-  std::optional<std::string_view> pattern;
-  std::optional<std::string_view> type;
-
-  bool passes(std::string_view name, ValueType actual_type) const {
-    if (type && !equals_ignoring_case(*type, type_name(actual_type))) return false;
-    return !pattern || pattern == "*" || glob_matches(*pattern, name);
-  }
-};
-
 void scan(CommandContext& ctx) {
-  std::uint64_t cursor = to_cursor(ctx.args().bytes(1));
-  Filter filter;
-  std::optional<std::int64_t> count;
-  parse_options(ctx.args(), 2, [&](OptionParser& option) {
-    if (option.keyword("novalues")) {
-      throw CommandError("ERR NOVALUES option can only be used in HSCAN");
-    }
-    if (option.integer("count", count)) return *count > 0;
-    return option.text("match", filter.pattern) || option.text("type", filter.type);
-  });
-
-  std::vector<std::string> names;
-  std::size_t bytes = 0;
-  const auto collect = [&](std::string_view name, ValueType type) {
-    if (filter.passes(name, type)) bytes += sizeof(std::string) + names.emplace_back(name).size();
-  };
-  auto keys_left = static_cast<std::uint64_t>(count.value_or(kDefaultCount));
-  do {
-    const std::uint64_t step = std::min(keys_left, kKeysPerStep);
-    cursor = ctx.unit().scan(ctx.session().database, cursor, step, collect);
-    keys_left -= step;
-  } while (cursor != 0 && keys_left > 0 && bytes < kScanBytesMax);
-
-  ctx.reply().array(2);
-  ctx.reply().bulk(to_decimal(cursor));
-  ctx.reply().array(names.size());
-  for (const std::string& name : names) ctx.reply().bulk(name);
+  const std::uint64_t start = to_cursor(ctx.args().bytes(1));
+  const ScanOptions options = parse_scan_options(ctx.args(), 2, std::nullopt);
+  reply_scan(ctx, start, options.count,
+             [&](std::uint64_t cursor, std::uint64_t count, AddElement add) {
+               const auto collect = [&](std::string_view name, ValueType type) {
+                 if (options.type && !equals_ignoring_case(*options.type, type_name(type))) return;
+                 if (options.matches(name)) add(name);
+               };
+               return ctx.unit().scan(ctx.session().database, cursor, count, collect);
+             });
 }
 
 void keys(CommandContext& ctx) {
-  const Filter filter = {.pattern = ctx.args().bytes(1)};
+  const ScanOptions filter = {.pattern = ctx.args().bytes(1)};
   std::size_t count = 0;
-  const auto write = [&](std::string_view name, ValueType type) {
-    if (!filter.passes(name, type)) return;
+  const auto write = [&](std::string_view name, ValueType /*type*/) {
+    if (!filter.matches(name)) return;
     ctx.reply().bulk(name);
     ++count;
   };

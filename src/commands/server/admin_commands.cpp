@@ -63,6 +63,7 @@ void shut_down(CommandContext& ctx) {
 }
 
 void debug_spill(CommandContext& ctx) {
+  if (!ctx.may_block()) throw CommandError("ERR DEBUG SPILL is not allowed inside a transaction");
   ctx.server().spill_everything();
   ctx.reply().ok();
 }

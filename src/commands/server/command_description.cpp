@@ -92,7 +92,7 @@ Names key_flag_names(Access access) {
 
 void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
   Names names = names_in(spec.flags, kFlagNames);
-  if (std::ranges::any_of(spec.key_specs(), &KeySpec::counted)) names.emplace_back("movablekeys");
+  if (std::ranges::any_of(spec.key_specs(), &KeySpec::movable)) names.emplace_back("movablekeys");
   write_names(reply, names);
 }
 
@@ -100,7 +100,7 @@ void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
 void write_key_range(resp::ReplyWriter& reply, std::span<const KeySpec> specs) {
   KeySpec range = {.step = 0};
   for (const KeySpec& spec : specs) {
-    if (spec.counted) continue;
+    if (spec.movable()) continue;
     if (range.first == 0) {
       range = spec;
     } else if (spec.first == range.last + 1 && spec.step == range.step) {
@@ -119,13 +119,18 @@ void write_tips(resp::ReplyWriter& reply, std::string_view tips) {
 }
 
 void write_search_step(resp::ReplyWriter& reply, std::string_view step, std::string_view type,
-                       std::initializer_list<std::pair<std::string_view, int>> fields) {
+                       std::initializer_list<std::pair<std::string_view, int>> fields,
+                       const char* keyword = nullptr) {
   reply.bulk(step);
   reply.map(2);
   reply.bulk("type");
   reply.bulk(type);
   reply.bulk("spec");
-  reply.map(fields.size());
+  reply.map(fields.size() + (keyword != nullptr ? 1 : 0));
+  if (keyword != nullptr) {
+    reply.bulk("keyword");
+    reply.bulk(keyword);
+  }
   for (const auto& [name, number] : fields) {
     reply.bulk(name);
     reply.integer(number);
@@ -138,6 +143,16 @@ void write_key_spec(resp::ReplyWriter& reply, const KeySpec& spec) {
   reply.map(3);
   reply.bulk("flags");
   write_names(reply, flags);
+  if (spec.opaque) {
+    write_search_step(reply, "begin_search", "unknown", {});
+    return write_search_step(reply, "find_keys", "unknown", {});
+  }
+  if (spec.keyword != nullptr) {
+    write_search_step(reply, "begin_search", "keyword", {{"startfrom", spec.first}}, spec.keyword);
+    return write_search_step(
+        reply, "find_keys", "range",
+        {{"lastkey", spec.last}, {"keystep", 1}, {"limit", spec.last < 0 ? 2 : 0}});
+  }
   write_search_step(reply, "begin_search", "index",
                     {{"index", spec.counted ? spec.first - 1 : spec.first}});
   if (spec.counted) {

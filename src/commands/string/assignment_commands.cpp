@@ -166,7 +166,7 @@ void msetex(CommandContext& ctx) {
 }
 
 Preparation msetex_preparation(const Arguments& args) {
-  const std::size_t last_value = kMsetexKeys.end(args);
+  const std::size_t last_value = kMsetexKeys.range(args).second;
   return at_most_a_time(args, last_value + 1) ? Preparation::kNothing : Preparation::kKeys;
 }
 

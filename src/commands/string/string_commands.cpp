@@ -70,7 +70,12 @@ void splice(CommandContext& ctx, const Key& key, std::size_t offset, std::string
     throw CommandError("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
   }
   ctx.reply().count(std::max(end, key.bytes().size()));
-  key.edit().splice(offset, bytes);
+  const std::size_t old_size = key.bytes().size();
+  KeyBody body(key, ValueType::kString);
+  body.set_string_form(/*spliced=*/true, /*chunked=*/false);
+  char* const value = body.resize_head(std::max(old_size, end));
+  if (offset > old_size) std::fill(value + old_size, value + offset, '\0');
+  bytes.copy(value + offset, bytes.size());
 }
 
 void append(CommandContext& ctx) {

@@ -1,0 +1,3 @@
+target_sources(spillway_commands PRIVATE
+  bitmap_commands.cpp
+  bitfield_commands.cpp)

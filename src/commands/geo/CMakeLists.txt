@@ -1,0 +1,3 @@
+target_sources(spillway_commands PRIVATE
+  geo_commands.cpp
+  geo_search_commands.cpp)

@@ -1,0 +1,58 @@
+#include "commands/sampling.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace spillway {
+namespace {
+
+constexpr const char* kOutOfRange = "ERR value is out of range";
+constexpr std::int64_t kInt64Max = std::numeric_limits<std::int64_t>::max();
+
+}  // namespace
+
+Sample SampleRequest::of(std::uint64_t size) const {
+  // No collection bounds such a reply, and all other clients wait for it.
+  constexpr std::int64_t kRepeatsMax = 100'000'000;
+  if (count >= 0 || size == 0) return {std::min(static_cast<std::uint64_t>(count), size), false};
+  if (count < -kRepeatsMax) throw CommandError(kOutOfRange);
+  return {static_cast<std::uint64_t>(-count), true};
+}
+
+SampleRequest parse_sample_request(const Arguments& args, std::size_t index,
+                                   std::string_view with) {
+  const bool has_word = args.size() > index + 1;
+  if (has_word && with.empty()) throw CommandError(errors::kSyntax);
+  const std::int64_t count = args.integer(index, {-kInt64Max, kInt64Max});
+  if (has_word && (args.size() > index + 2 || !args.is(index + 1, with))) {
+    throw CommandError(errors::kSyntax);
+  }
+  if (has_word && (count < -kInt64Max / 2 || count > kInt64Max / 2))
+    throw CommandError(kOutOfRange);
+  return {count, has_word};
+}
+
+void visit_sample(Unit& unit, std::uint64_t size, Sample sample,
+                  absl::FunctionRef<void(std::uint64_t)> visit) {
+  constexpr std::uint64_t kBytesPerRank = 24;
+  FastRandom& random = unit.random();
+  if (sample.repeats || sample.count == 1) {
+    for (std::uint64_t left = sample.count; left > 0; --left) visit(random.below(size));
+  } else if (sample.count <= size / 2 && sample.count <= unit.scratch_bytes() / kBytesPerRank) {
+    absl::flat_hash_set<std::uint64_t> taken(sample.count);
+    while (taken.size() < sample.count) {
+      const std::uint64_t rank = random.below(size);
+      if (taken.insert(rank).second) visit(rank);
+    }
+  } else {
+    for (std::uint64_t rank = 0, left = sample.count; left > 0; ++rank) {
+      if (random.below(size - rank) >= left) continue;
+      visit(rank);
+      --left;
+    }
+  }
+}
+
+}  // namespace spillway

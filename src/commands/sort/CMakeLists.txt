@@ -1,0 +1,2 @@
+target_sources(spillway_commands PRIVATE
+  sort_commands.cpp)

@@ -1,0 +1,7 @@
+#include "commands/families.h"
+
+namespace spillway {
+
+std::span<const CommandSpec> stream_group_commands() { return {}; }
+
+}  // namespace spillway

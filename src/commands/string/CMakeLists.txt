@@ -1,0 +1,9 @@
+target_sources(spillway_commands PRIVATE
+  assignment_commands.cpp
+  comparison.cpp
+  counter_commands.cpp
+  increx.cpp
+  lcs_commands.cpp
+  string_commands.cpp
+  string_effects.cpp
+  subsequence.cpp)

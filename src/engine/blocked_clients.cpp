@@ -1,0 +1,76 @@
+#include "engine/blocked_clients.h"
+
+namespace spillway {
+
+void BlockedClients::add(Client& client, const CommandSpec& spec, const Arguments& args,
+                         Wait wait) {
+  if (wait.words.empty()) wait.words.assign(args.words().begin(), args.words().end());
+  if (wait.deadline) deadlines_.emplace(*wait.deadline, &client);
+  Waiter& waiter = waiters_[&client] = {client.shared_from_this(), &spec, std::move(wait)};
+  for (const std::string_view name :
+       args.words().subspan(waiter.wait.first_key, waiter.wait.key_count)) {
+    const KeyName key(client.session.database, name);
+    const auto found = queues_.try_emplace(key, watches_, key, static_cast<Watcher&>(*this)).first;
+    Queue& queue = found->second;
+    if (!queue.waiters.empty() && queue.waiters.back() == &waiter) continue;
+    waiter.places.emplace_back(found, queue.waiters.insert(queue.waiters.end(), &waiter));
+    queue.waiting_for_any_change += waiter.wait.on_any_change ? 1 : 0;
+  }
+}
+
+void BlockedClients::remove(const Client& client) {
+  const auto found = waiters_.find(&client);
+  if (found == waiters_.end()) return;
+  const Waiter& waiter = found->second;
+  for (const auto& [queue, place] : waiter.places) {
+    queue->second.waiters.erase(place);
+    queue->second.waiting_for_any_change -= waiter.wait.on_any_change ? 1 : 0;
+    if (queue->second.waiters.empty()) queues_.erase(queue);
+  }
+  if (waiter.wait.deadline) deadlines_.erase({*waiter.wait.deadline, &client});
+  waiters_.erase(found);
+}
+
+void BlockedClients::serve(TypeOf type_of, Retry retry) {
+  while (any_key_changed()) {
+    for (const KeyName& key : std::exchange(changed_, {})) serve_key(key, type_of, retry);
+  }
+}
+
+std::shared_ptr<Client> BlockedClients::take_timed_out(UnixMillis now) {
+  if (deadlines_.empty() || deadlines_.begin()->first >= now) return nullptr;
+  std::shared_ptr<Client> client = waiters_.at(deadlines_.begin()->second).client;
+  remove(*client);
+  return client;
+}
+
+void BlockedClients::note_change(std::uint32_t database, std::string_view name) {
+  if (!changed_.empty() && changed_.back().first == database && changed_.back().second == name)
+    return;
+  changed_.emplace_back(database, name);
+}
+
+void BlockedClients::serve_key(const KeyName& key, TypeOf type_of, Retry retry) {
+  const auto found = queues_.find(key);
+  if (found == queues_.end()) return;
+  Queue& queue = found->second;
+  auto next = queue.waiters.begin();
+  // The queue goes with its last waiter.
+  for (std::size_t left = queue.waiters.size(); left > 0; --left) {
+    const Waiter& waiter = **next++;
+    const std::optional<ValueType> type = type_of(key.first, key.second);
+    if (!type && queue.waiting_for_any_change == 0) return;
+    if (type != waiter.wait.type && !waiter.wait.on_any_change) continue;
+
+    const std::size_t changes = changed_.size();
+    const std::vector<std::string_view> words(waiter.wait.words.begin(), waiter.wait.words.end());
+    if (retry(*waiter.client, *waiter.spec, Arguments(words))) {
+      remove(*waiter.client);
+    } else {
+      // It has at most left word of its visit, which serves nobody.
+      changed_.resize(changes);
+    }
+  }
+}
+
+}  // namespace spillway

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "commands/command_spec.h"
+#include "commands/wait.h"
+#include "engine/client.h"
+#include "keyspace/watches.h"
+
+namespace spillway {
+
+// The clients whose commands wait for keys, first come first served. For the executor alone.
+class BlockedClients final : Watches::Watcher {
+ public:
+  // What a key holds, if anything.
+  using TypeOf =
+      absl::FunctionRef<std::optional<ValueType>(std::uint32_t database, std::string_view name)>;
+  // Runs a client's command again. False if it is still blocked.
+  using Retry = absl::FunctionRef<bool(Client&, const CommandSpec&, const Arguments&)>;
+
+  explicit BlockedClients(Watches& watches) : watches_(watches) {}
+
+  void add(Client& client, const CommandSpec& spec, const Arguments& args, Wait wait);
+  // Does nothing if it is not blocked.
+  void remove(const Client& client);
+  std::size_t size() const { return waiters_.size(); }
+
+  bool any_key_changed() const { return !changed_.empty(); }
+  // Retries those whose keys have changed, and then those whose keys that has changed.
+  void serve(TypeOf type_of, Retry retry);
+  // One whose time is up, which is then no longer blocked. Null if there is none.
+  std::shared_ptr<Client> take_timed_out(UnixMillis now);
+
+ private:
+  using KeyName = std::pair<std::uint32_t, std::string>;
+  struct Waiter;
+  struct Queue {
+    Queue(Watches& watches, const KeyName& key, Watcher& watcher)
+        : watch(watches, key.first, key.second, watcher) {}
+
+    Watches::Watch watch;
+    std::list<Waiter*> waiters;
+    std::size_t waiting_for_any_change = 0;
+  };
+  using Queues = std::map<KeyName, Queue>;
+  struct Waiter {
+    std::shared_ptr<Client> client;
+    const CommandSpec* spec = nullptr;
+    Wait wait;
+    std::vector<std::pair<Queues::iterator, std::list<Waiter*>::iterator>> places;
+  };
+
+  void note_change(std::uint32_t database, std::string_view name) override;
+  void serve_key(const KeyName& key, TypeOf type_of, Retry retry);
+
+  Watches& watches_;
+  Queues queues_;
+  std::unordered_map<const Client*, Waiter> waiters_;
+  std::set<std::pair<UnixMillis, const Client*>> deadlines_;
+  std::vector<KeyName> changed_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "commands/command_table.h"
+#include "commands/server_control.h"
+#include "engine/blocked_clients.h"
+#include "engine/client.h"
+#include "engine/committer.h"
+#include "engine/page_fetcher.h"
+#include "engine/statistics.h"
+
+namespace spillway {
+
+enum class Executed : std::uint8_t {
+  kDone,
+  // Its reply will come when a key changes or its time is up, and the client is then resumed.
+  kBlocked,
+  // It has done nothing. The client is resumed, to run it again, once some pages are in memory.
+  kAwaitsPages,
+};
+
+// Runs one request at a time as a unit, or queues it in its client's transaction, and then serves
+// the blocked clients that it has made ready. For the executor thread alone.
+class Executor {
+ public:
+  struct Parts {
+    Databases& databases;
+    PageFetcher& page_fetcher;
+    Committer& committer;
+    TrafficStatistics& statistics;
+    const Settings& settings;
+    const Clock& clock;
+    ServerControl& server;
+  };
+
+  explicit Executor(const Parts& parts) : parts_(parts), blocked_(parts.databases.watches()) {}
+
+  // What running a request may do, which for EXEC is what its commands may.
+  Flag effective_flags(const Client& client, const CommandSpec& spec) const {
+    if (!client.session.transaction) return spec.flags;
+    return &spec == exec_ ? client.session.transaction->flags() : Flag::kNone;
+  }
+  Executed execute(Client& client, const CommandSpec& spec, const Arguments& args, UnixMillis now);
+  // For a request that may not run, which spoils a transaction. `spec` is null if it names none.
+  void reject(Client& client, const CommandSpec* spec, std::string_view error);
+  // The newest commit that the replies since the last call depend on.
+  CommitNumber take_dependency() { return std::exchange(depends_on_, 0); }
+
+  // Answers blocked clients whose time is up, or whose keys changed by themselves.
+  void tick();
+  // Those that were blocked and have their replies, and must be resumed.
+  std::vector<std::shared_ptr<Client>> take_unblocked() { return std::exchange(unblocked_, {}); }
+  bool any_unblocked() const { return !unblocked_.empty(); }
+  void forget(const Client& client) { blocked_.remove(client); }
+  std::size_t blocked_clients() const { return blocked_.size(); }
+
+ private:
+  void queue(Client& client, const CommandSpec& spec, const Arguments& args);
+  // Returns what it waits for, if it has blocked.
+  std::optional<Wait> run(Client& client, const CommandSpec& spec, const Arguments& args,
+                          Unit& unit);
+  void serve_blocked(UnixMillis now);
+  void unblock(Client& client);
+  void reply_error(Client& client, std::string_view error) const;
+
+  const Parts parts_;
+  const CommandSpec* const exec_ = command_named("exec")->spec;
+  BlockedClients blocked_;
+  std::vector<std::shared_ptr<Client>> unblocked_;
+  CommitNumber depends_on_ = 0;
+};
+
+}  // namespace spillway

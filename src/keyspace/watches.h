@@ -1,0 +1,67 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace spillway {
+
+// Tells those who watch a key that it has changed: transactions, and clients that are blocked on
+// it. A key is watched by its name in a numbered database. For the executor alone.
+class Watches {
+ public:
+  class Watcher {
+   public:
+    // Called in the middle of a command, so it may only take note.
+    virtual void note_change(std::uint32_t database, std::string_view name) = 0;
+
+   protected:
+    ~Watcher() = default;
+  };
+
+  // One watcher's place among those of one key, until it goes. It must not outlive the Watches.
+  class Watch {
+   public:
+    Watch(Watches& watches, std::uint32_t database, std::string_view name, Watcher& watcher);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch();
+
+    std::uint32_t database() const { return key_.first; }
+    std::string_view name() const { return key_.second; }
+
+   private:
+    Watches& watches_;
+    const std::pair<std::uint32_t, std::string> key_;
+    std::list<Watcher*>::iterator place_;
+  };
+
+  void note_change(std::uint32_t database, std::string_view name) {
+    if (!keys_.empty()) tell_watchers(database, name);
+  }
+  // The names that are watched in a database.
+  std::vector<std::string> names_in(std::uint32_t database) const;
+
+ private:
+  using Key = std::pair<std::uint32_t, std::string_view>;
+  struct Watched {
+    std::string name;
+    std::list<Watcher*> watchers;
+  };
+  struct Hash {
+    std::size_t operator()(const Key& key) const;
+  };
+
+  void tell_watchers(std::uint32_t database, std::string_view name);
+
+  // Each key views its own value's name.
+  absl::flat_hash_map<Key, std::unique_ptr<Watched>, Hash> keys_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,10 @@
+spillway_add_library(spillway_rdb
+  hash_writer.cpp
+  list_writer.cpp
+  set_writer.cpp
+  snapshot_body.cpp
+  snapshot_writer.cpp
+  stream_writer.cpp
+  string_writer.cpp
+  zset_writer.cpp)
+target_link_libraries(spillway_rdb PUBLIC spillway_storage spillway_values absl::node_hash_map)
