@@ -1,8 +1,14 @@
 #include "rdb/value_writers.h"
-#include "spillway/error.h"
+#include "values/set/set.h"
 
 namespace spillway::rdb {
 
-void write_set(RdbWriter&, std::string_view, Body&) { halt("no key has this type yet"); }
+void write_set(RdbWriter& out, std::string_view name, Body& body) {
+  constexpr std::uint8_t kPlainSet = 2;
+  const Set set(body);
+  out.begin_key(kPlainSet, name, body.head().expiry);
+  out.put_length(set.size());
+  for (Set::Walk place = set.walk(); place.valid(); place.next()) out.put_string(place.member());
+}
 
 }  // namespace spillway::rdb

@@ -1,3 +1,5 @@
 target_sources(spillway_commands PRIVATE
-  set_commands.cpp
-  set_algebra_commands.cpp)
+  random_members.cpp
+  set_algebra.cpp
+  set_algebra_commands.cpp
+  set_commands.cpp)

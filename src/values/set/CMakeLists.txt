@@ -1,1 +1,1 @@
-target_sources(spillway_values PRIVATE)
+target_sources(spillway_values PRIVATE set.cpp)
