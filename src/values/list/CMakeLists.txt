@@ -1,1 +1,3 @@
-target_sources(spillway_values PRIVATE)
+target_sources(spillway_values PRIVATE
+  list.cpp
+  list_encoding.cpp)
