@@ -1,1 +1,1 @@
-target_sources(spillway_values PRIVATE expired_fields.cpp)
+target_sources(spillway_values PRIVATE expired_fields.cpp hash.cpp)

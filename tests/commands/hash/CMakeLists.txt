@@ -1,1 +1,1 @@
-target_sources(commands_tests PRIVATE)
+target_sources(commands_tests PRIVATE field_expiry_test.cpp hash_commands_test.cpp)
