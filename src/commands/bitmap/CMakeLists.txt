@@ -1,3 +1,4 @@
 target_sources(spillway_commands PRIVATE
+  bitfield_commands.cpp
   bitmap_commands.cpp
-  bitfield_commands.cpp)
+  bitop.cpp)

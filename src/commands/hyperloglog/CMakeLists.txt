@@ -1,2 +1,3 @@
 target_sources(spillway_commands PRIVATE
-  hyperloglog_commands.cpp)
+  hyperloglog_commands.cpp
+  self_test.cpp)

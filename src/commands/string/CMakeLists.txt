@@ -4,6 +4,8 @@ target_sources(spillway_commands PRIVATE
   counter_commands.cpp
   increx.cpp
   lcs_commands.cpp
+  string_access.cpp
   string_commands.cpp
   string_effects.cpp
+  string_reply.cpp
   subsequence.cpp)

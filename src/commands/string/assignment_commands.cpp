@@ -64,7 +64,7 @@ void set_with_options(CommandContext& ctx) {
 
 void set(CommandContext& ctx) {
   if (ctx.args().size() > 3) return set_with_options(ctx);
-  ctx.overwrite(1, {.bytes = ctx.args().bytes(2)});
+  assign_string_blindly(ctx, 1, ctx.args().bytes(2));
   ctx.reply().ok();
 }
 
@@ -116,7 +116,7 @@ bool all_are(CommandContext& ctx, Pairs pairs, Presence wanted) {
 
 void overwrite_all(CommandContext& ctx, Pairs pairs) {
   for (std::size_t index = pairs.begin; index < pairs.end; index += 2) {
-    ctx.overwrite(index, {.bytes = ctx.args().bytes(index + 1)});
+    assign_string_blindly(ctx, index, ctx.args().bytes(index + 1));
   }
 }
 

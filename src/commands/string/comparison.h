@@ -18,7 +18,7 @@ constexpr Alternative<Comparison> kComparisons[] = {{"ifeq", Comparison::kEqual,
                                                     {"ifdne", Comparison::kDigestUnequal, true}};
 
 // XXH3's 64 bits, in hexadecimal.
-std::string digest_of(std::string_view bytes);
+std::string digest_of(const Key& key);
 
 // A missing key is unequal to everything. Throws if a digest to compare has the wrong length.
 bool satisfies(const Key& key, const Choice<Comparison>& comparison);

@@ -8,6 +8,7 @@
 #include "commands/families.h"
 #include "commands/numbers.h"
 #include "commands/string/increx.h"
+#include "commands/string/string_access.h"
 #include "commands/string/string_effects.h"
 
 namespace spillway {
@@ -15,7 +16,7 @@ namespace {
 
 void add(CommandContext& ctx, std::int64_t increment) {
   const Key key = ctx.key(1, ValueType::kString, Lookup::kWrite);
-  const std::int64_t before = key.exists() ? to_integer(key.bytes()) : 0;
+  const std::int64_t before = key.exists() ? to_integer(number_text(key)) : 0;
   const std::int64_t after = checked_add(before, increment, errors::kIncrementOverflow);
   key.edit().assign({.expiry = key.expiry(), .bytes = to_decimal(after)});
   ctx.reply().integer(after);
@@ -38,7 +39,7 @@ void decrby(CommandContext& ctx) {
 // Logs its result, because a long double differs from one processor to another.
 void incrbyfloat(CommandContext& ctx) {
   const Key key = ctx.key(1, ValueType::kString, Lookup::kWrite);
-  const long double before = key.exists() ? to_long_double(key.bytes()) : 0;
+  const long double before = key.exists() ? to_long_double(number_text(key)) : 0;
   const long double after = before + to_long_double(ctx.args().bytes(2));
   if (!std::isfinite(after)) throw CommandError(errors::kIncrementNotFinite);
   const std::string digits = to_decimal(after);

@@ -9,6 +9,7 @@
 #include "commands/expiry_options.h"
 #include "commands/numbers.h"
 #include "commands/option_parser.h"
+#include "commands/string/string_access.h"
 #include "commands/string/string_effects.h"
 
 namespace spillway {
@@ -94,7 +95,7 @@ void add_within_bounds(CommandContext& ctx, const Options& options, Number incre
   }
   const ExpiryChange change = to_expiry_change(ctx, options.expiry, kKeepExpiry);
   const Key key = ctx.key(1, ValueType::kString, Lookup::kWrite);
-  const Number before = key.exists() ? Arithmetic::parse_stored(key.bytes()) : 0;
+  const Number before = key.exists() ? Arithmetic::parse_stored(number_text(key)) : 0;
 
   const std::optional<Number> sum = Arithmetic::add(before, increment);
   const bool too_high = sum ? *sum > upper : increment > 0;

@@ -10,6 +10,7 @@
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/option_parser.h"
+#include "commands/string/string_access.h"
 #include "commands/string/subsequence.h"
 
 namespace spillway {
@@ -29,9 +30,9 @@ struct Options {
 };
 
 // Redis bounds a table of four bytes a cell. Ours is smaller, but the bound also limits the time.
-void check_table_size(const Settings& settings, std::string_view first, std::string_view second) {
+void check_table_size(const Settings& settings, std::size_t first_size, std::size_t second_size) {
   const std::uint64_t cells_max = settings.proto_max_bulk_bytes / sizeof(std::uint32_t);
-  if (first.size() + 1 > cells_max / (second.size() + 1)) {
+  if (first_size + 1 > cells_max / (second_size + 1)) {
     throw CommandError(
         "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
   }
@@ -61,9 +62,9 @@ void write_offsets(resp::ReplyWriter& reply, std::vector<CommonRun> runs, const 
 }
 
 void lcs(CommandContext& ctx) {
-  const Head first = ctx.key(1, Lookup::kRead).head();
-  const Head second = ctx.key(2, Lookup::kRead).head();
-  if (first.type != ValueType::kString || second.type != ValueType::kString) {
+  const Key first_key = ctx.key(1, Lookup::kRead);
+  const Key second_key = ctx.key(2, Lookup::kRead);
+  if (first_key.head().type != ValueType::kString || second_key.head().type != ValueType::kString) {
     throw CommandError("ERR The specified keys must contain string values");
   }
   Options options;
@@ -71,16 +72,20 @@ void lcs(CommandContext& ctx) {
   if (options.size_only && options.offsets) {
     throw CommandError("ERR If you want both the length and indexes, please just use IDX.");
   }
-  check_table_size(ctx.settings(), first.bytes, second.bytes);
+  check_table_size(ctx.settings(), string_size(first_key), string_size(second_key));
+  std::string first_copy;
+  std::string second_copy;
+  const std::string_view first = whole_string(first_key, first_copy);
+  const std::string_view second = whole_string(second_key, second_copy);
 
   if (options.size_only) {
-    return ctx.reply().count(common_subsequence_size(first.bytes, second.bytes));
+    return ctx.reply().count(common_subsequence_size(first, second));
   }
-  std::vector<CommonRun> runs = common_subsequence(first.bytes, second.bytes);
+  std::vector<CommonRun> runs = common_subsequence(first, second);
   if (options.offsets) return write_offsets(ctx.reply(), std::move(runs), options);
   std::string subsequence;
   std::ranges::reverse(runs);
-  for (const CommonRun& run : runs) subsequence += first.bytes.substr(run.first_offset, run.size);
+  for (const CommonRun& run : runs) subsequence += first.substr(run.first_offset, run.size);
   ctx.reply().bulk(subsequence);
 }
 

@@ -1,6 +1,5 @@
 // Commands that read a string, or change part of one.
 
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -10,7 +9,10 @@
 #include "commands/key_effects.h"
 #include "commands/option_parser.h"
 #include "commands/string/comparison.h"
+#include "commands/string/string_access.h"
+#include "commands/string/string_effects.h"
 #include "commands/string/string_reply.h"
+#include "values/string/string_value.h"
 
 namespace spillway {
 namespace {
@@ -35,7 +37,7 @@ void mget(CommandContext& ctx) {
   for (std::size_t index = 1; index < ctx.args().size(); ++index) {
     const Key key = ctx.key(index, Lookup::kRead);
     if (key.exists() && key.head().type == ValueType::kString) {
-      ctx.reply().bulk(key.bytes());
+      reply_with_value(ctx.reply(), key);
     } else {
       ctx.reply().null();
     }
@@ -44,45 +46,29 @@ void mget(CommandContext& ctx) {
 }
 
 void string_length(CommandContext& ctx) {
-  ctx.reply().count(ctx.key(1, ValueType::kString, Lookup::kRead).bytes().size());
-}
-
-// Both ends are included, and a negative one counts from the end.
-std::string_view substring(std::string_view bytes, std::int64_t first, std::int64_t last) {
-  if (last < 0 && first < 0 && first > last) return {};
-  const auto from_start = [size = static_cast<std::int64_t>(bytes.size())](std::int64_t offset) {
-    return static_cast<std::size_t>(offset < 0 ? std::max<std::int64_t>(size + offset, 0) : offset);
-  };
-  const std::size_t begin = from_start(first);
-  const std::size_t end = std::min(from_start(last) + 1, bytes.size());
-  return begin < end ? bytes.substr(begin, end - begin) : std::string_view();
+  ctx.reply().count(string_size(ctx.key(1, ValueType::kString, Lookup::kRead)));
 }
 
 void getrange(CommandContext& ctx) {
   const std::int64_t first = ctx.args().integer(2);
   const std::int64_t last = ctx.args().integer(3);
-  ctx.reply().bulk(substring(ctx.key(1, ValueType::kString, Lookup::kRead).bytes(), first, last));
+  const Key key = ctx.key(1, ValueType::kString, Lookup::kRead);
+  reply_with_range(ctx.reply(), key, select_offsets(first, last, string_size(key)));
 }
 
-void splice(CommandContext& ctx, const Key& key, std::size_t offset, std::string_view bytes) {
-  const std::size_t end = offset + bytes.size();
-  if (end > ctx.settings().proto_max_bulk_bytes && !ctx.unit().replaying()) {
+void splice(CommandContext& ctx, String& string, std::size_t offset, std::string_view bytes) {
+  if (offset + bytes.size() > ctx.settings().proto_max_bulk_bytes && !ctx.unit().replaying()) {
     throw CommandError("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
   }
-  ctx.reply().count(std::max(end, key.bytes().size()));
-  const std::size_t old_size = key.bytes().size();
-  KeyBody body(key, ValueType::kString);
-  body.set_string_form(/*spliced=*/true, /*chunked=*/false);
-  char* const value = body.resize_head(std::max(old_size, end));
-  if (offset > old_size) std::fill(value + old_size, value + offset, '\0');
-  bytes.copy(value + offset, bytes.size());
+  string.write(offset, bytes);
+  ctx.reply().count(string.size());
 }
 
 void append(CommandContext& ctx) {
   const std::string_view bytes = ctx.args().bytes(2);
-  const Key key = ctx.key(1, ValueType::kString, Lookup::kWrite);
-  if (key.exists()) return splice(ctx, key, key.bytes().size(), bytes);
-  key.edit().assign({.bytes = bytes});
+  auto string = ctx.open<String>(1, Lookup::kWrite);
+  if (string.exists()) return splice(ctx, string, string.size(), bytes);
+  assign_string(ctx, string.key(), bytes);
   ctx.reply().count(bytes.size());
 }
 
@@ -90,14 +76,14 @@ void setrange(CommandContext& ctx) {
   const std::int64_t offset = ctx.args().integer(2);
   if (offset < 0) throw CommandError("ERR offset is out of range");
   const std::string_view bytes = ctx.args().bytes(3);
-  const Key key = ctx.key(1, ValueType::kString, Lookup::kWrite);
-  if (bytes.empty()) return ctx.reply().count(key.bytes().size());
-  splice(ctx, key, static_cast<std::size_t>(offset), bytes);
+  auto string = ctx.open<String>(1, Lookup::kWrite);
+  if (bytes.empty()) return ctx.reply().count(string.size());
+  splice(ctx, string, static_cast<std::size_t>(offset), bytes);
 }
 
 void digest(CommandContext& ctx) {
   const Key key = ctx.key(1, ValueType::kString, Lookup::kRead);
-  key.exists() ? ctx.reply().bulk(digest_of(key.bytes())) : ctx.reply().null();
+  key.exists() ? ctx.reply().bulk(digest_of(key)) : ctx.reply().null();
 }
 
 void delex(CommandContext& ctx) {

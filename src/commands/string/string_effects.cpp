@@ -23,10 +23,18 @@ void log_set(CommandContext& ctx, std::string_view name, std::string_view bytes,
 
 }  // namespace
 
+void overwrite_with_chunks(CommandContext& ctx, std::string_view name, std::string_view bytes,
+                           Expiry expiry) {
+  Drafted<String> string(ctx.unit());
+  string.create(bytes.size());
+  string.fill(0, bytes);
+  string.draft().overwrite(ctx.session().database, name, expiry);
+}
+
 void store_string(CommandContext& ctx, const Key& key, std::string_view bytes,
                   ExpiryChange change) {
   if (deletes(ctx, change)) return delete_key(ctx, key);
-  key.edit().assign({.expiry = change.keep ? key.expiry() : change.expiry, .bytes = bytes});
+  assign_string(ctx, key, bytes, change.keep ? key.expiry() : change.expiry);
   log_set(ctx, key.name(), bytes, change);
 }
 
@@ -35,7 +43,7 @@ void overwrite_string(CommandContext& ctx, std::size_t index, std::string_view b
   if (change.keep || deletes(ctx, change)) {
     return store_string(ctx, ctx.key(index, Lookup::kWrite), bytes, change);
   }
-  ctx.overwrite(index, {.expiry = change.expiry, .bytes = bytes});
+  assign_string_blindly(ctx, index, bytes, change.expiry);
   log_set(ctx, ctx.args().bytes(index), bytes, change);
 }
 

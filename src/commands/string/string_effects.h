@@ -5,10 +5,32 @@
 
 #include "commands/command_context.h"
 #include "commands/expiry_options.h"
+#include "values/string/string_value.h"
 
-// Each makes a key a string and logs a plain SET, or deletes it if its new expiry has passed.
+// The ways to make a key a string, in the form that suits its size.
 namespace spillway {
 
+void overwrite_with_chunks(CommandContext& ctx, std::string_view name, std::string_view bytes,
+                           Expiry expiry);
+
+// These two leave the log to the caller. The second does not look up the key of argument `index`.
+inline void assign_string(CommandContext& ctx, const Key& key, std::string_view bytes,
+                          Expiry expiry = std::nullopt) {
+  if (bytes.size() > String::kAssignedPlainBytesMax) [[unlikely]] {
+    return overwrite_with_chunks(ctx, key.name(), bytes, expiry);
+  }
+  key.edit().assign({.expiry = expiry, .bytes = bytes});
+}
+
+inline void assign_string_blindly(CommandContext& ctx, std::size_t index, std::string_view bytes,
+                                  Expiry expiry = std::nullopt) {
+  if (bytes.size() > String::kAssignedPlainBytesMax) [[unlikely]] {
+    return overwrite_with_chunks(ctx, ctx.args().bytes(index), bytes, expiry);
+  }
+  ctx.overwrite(index, {.expiry = expiry, .bytes = bytes});
+}
+
+// These two log a plain SET, or delete the key if its new expiry has passed.
 void store_string(CommandContext& ctx, const Key& key, std::string_view bytes, ExpiryChange change);
 
 // For the key that argument `index` names. It is looked up only if the outcome depends on it.

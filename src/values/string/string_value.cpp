@@ -1,0 +1,164 @@
+#include "values/string/string_value.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "spillway/endian.h"
+#include "values/tree.h"
+
+namespace spillway {
+namespace {
+
+constexpr std::size_t kChunkBytes = String::kChunkBytes;
+constexpr PageSizes kChunkPages = {.leaf_bytes = 8 * kKiB - PageSizes::kOverhead};
+constexpr std::array<char, 4 * kChunkBytes> kZeros{};
+
+struct Meta {
+  std::uint64_t size;
+};
+
+// The key of the chunk that holds the byte at an offset.
+class ChunkKey {
+ public:
+  explicit ChunkKey(std::size_t offset) {
+    store(bytes_.data(), __builtin_bswap32(static_cast<std::uint32_t>(offset / kChunkBytes)));
+  }
+  operator std::string_view() const { return {bytes_.data(), bytes_.size()}; }
+
+  static std::size_t first_offset(std::string_view key) {
+    return load_big_endian(key.data(), sizeof(std::uint32_t)) * kChunkBytes;
+  }
+
+ private:
+  std::array<char, sizeof(std::uint32_t)> bytes_;
+};
+
+// `part` fits in the chunk that holds `offset`.
+void write_chunk(Tree& tree, std::size_t offset, std::string_view part) {
+  const ChunkKey key(offset);
+  const Cursor place = tree.find(key);
+  if (!place.valid() && part == std::string_view(kZeros.data(), part.size())) return;
+  std::array<char, kChunkBytes> chunk;
+  if (part.size() < kChunkBytes) {
+    std::memcpy(chunk.data(), place.valid() ? place.value().data() : kZeros.data(), kChunkBytes);
+    part.copy(chunk.data() + offset % kChunkBytes, part.size());
+    part = {chunk.data(), chunk.size()};
+  }
+  place.valid() ? tree.replace(place, {key, part}) : tree.insert(place, {key, part});
+}
+
+}  // namespace
+
+void String::read(std::size_t offset, std::span<char> out) const {
+  std::ranges::fill(out, '\0');
+  const std::size_t total = size();
+  if (offset >= total) return;
+  scan(offset, std::min(out.size(), total - offset), Holes::kSkip,
+       [&](std::size_t start, std::string_view piece) {
+         piece.copy(out.data() + (start - offset), piece.size());
+         return true;
+       });
+}
+
+std::string_view String::view(std::size_t offset, std::size_t count, std::string& scratch) const {
+  if (!chunked() && offset + count <= size()) return body_->head().bytes.substr(offset, count);
+  scratch.resize(count);
+  read(offset, scratch);
+  return scratch;
+}
+
+void String::visit(std::size_t offset, std::size_t count,
+                   absl::FunctionRef<void(std::string_view)> take) const {
+  scan(offset, count, Holes::kZeros, [&](std::size_t, std::string_view piece) {
+    take(piece);
+    return true;
+  });
+}
+
+void String::scan(std::size_t offset, std::size_t count, Holes holes,
+                  absl::FunctionRef<bool(std::size_t, std::string_view)> take) const {
+  if (count == 0) return;
+  if (!chunked()) {
+    take(offset, body_->head().bytes.substr(offset, count));
+    return;
+  }
+
+  const auto pass = [&](std::string_view piece) {
+    offset += piece.size();
+    return take(offset - piece.size(), piece);
+  };
+  const std::size_t end = offset + count;
+  const Tree tree(*body_);
+  // Unlike `seek`, `find` never reads the next leaf.
+  const bool in_one_chunk = offset / kChunkBytes == (end - 1) / kChunkBytes;
+  const ChunkKey first(offset);
+  for (Cursor chunk = in_one_chunk ? tree.find(first) : tree.seek(first);; chunk.next()) {
+    const std::size_t start =
+        chunk.valid() ? std::min(ChunkKey::first_offset(chunk.key()), end) : end;
+    if (holes == Holes::kSkip) offset = std::max(offset, start);
+    while (offset < start) {
+      if (!pass({kZeros.data(), std::min(kZeros.size(), start - offset)})) return;
+    }
+    if (offset == end) return;
+    if (!pass(chunk.value().substr(offset - start, end - offset)) || offset == end) return;
+  }
+}
+
+void String::fetch(std::size_t offset, std::size_t count) const {
+  if (!chunked()) return;
+  scan(offset, count, Holes::kSkip, [](std::size_t, std::string_view) { return true; });
+}
+
+void String::write(std::size_t offset, std::string_view bytes) {
+  const std::size_t old_size = size();
+  const std::size_t new_size = std::max(old_size, offset + bytes.size());
+  if (!chunked() && new_size <= kEditedPlainBytesMax) {
+    char* const value = body_->resize_head(new_size);
+    if (offset > old_size) std::fill(value + old_size, value + offset, '\0');
+    bytes.copy(value + offset, bytes.size());
+    if (!body_->head().spliced) body_->set_string_form(/*spliced=*/true, /*chunked=*/false);
+    return;
+  }
+
+  if (!chunked()) split_into_chunks();
+  if (offset % kChunkBytes + bytes.size() > kChunkBytes) fetch(offset, bytes.size());
+  write_chunks(offset, bytes);
+  Tree(*body_).set_meta(Meta{new_size});
+}
+
+void String::create(std::size_t new_size) {
+  if (new_size <= kAssignedPlainBytesMax) {
+    std::fill_n(body_->resize_head(new_size), new_size, '\0');
+    return;
+  }
+  body_->set_string_form(/*spliced=*/false, /*chunked=*/true);
+  Tree(*body_).set_meta(Meta{new_size});
+}
+
+void String::fill(std::size_t offset, std::string_view bytes) {
+  if (chunked()) return write_chunks(offset, bytes);
+  bytes.copy(body_->resize_head(size()) + offset, bytes.size());
+}
+
+std::size_t String::chunked_size() const { return Tree(*body_).meta<Meta>().size; }
+
+void String::split_into_chunks() {
+  const std::string bytes(body_->head().bytes);
+  body_->resize_head(0);
+  body_->set_string_form(/*spliced=*/true, /*chunked=*/true);
+  Tree(*body_).set_meta(Meta{bytes.size()});
+  write_chunks(0, bytes);
+}
+
+void String::write_chunks(std::size_t offset, std::string_view bytes) {
+  Tree tree(*body_, kChunkPages);
+  while (!bytes.empty()) {
+    const std::string_view part = bytes.substr(0, kChunkBytes - offset % kChunkBytes);
+    write_chunk(tree, offset, part);
+    offset += part.size();
+    bytes.remove_prefix(part.size());
+  }
+}
+
+}  // namespace spillway
