@@ -1,1 +1,1 @@
-target_sources(spillway_values PRIVATE)
+target_sources(spillway_values PRIVATE score_code.cpp sorted_set.cpp)
