@@ -36,12 +36,11 @@ for file in "${files[@]}"; do
 done
 
 # tidy -- FILE...
-# Headers are checked through the sources that include them. Warnings are left to g++, and so
-# are its precompiled headers, which clang cannot read.
+# Headers are checked through the sources that include them. Precompiled headers are off, because
+# clang cannot read those of g++.
 tidy() {
   cmake -S . -B "$build/lint" -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null &&
-    printf '%s\0' "${@:2}" | xargs --null --max-args=1 --max-procs=2 \
-      clang-tidy -p "$build/lint" --quiet --extra-arg=-w
+    tools/tidy.py "$build/lint" "${@:2}"
 }
 
 # check_types -- FILE...
