@@ -79,7 +79,8 @@ def check(build: Path, unit: list[Source]) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         joined.write("".join(source.text for source in unit))
         joined.flush()
-        findings = run_clang_tidy(joined.name, "--", *unit[0].flags)
+        folders = [f"-iquote{source.path.parent}" for source in unit]
+        findings = run_clang_tidy(joined.name, "--", *unit[0].flags, *folders)
     places = [f"{source.path}:{line + 1}"
               for source in unit for line in range(source.text.count("\n"))]
     findings = re.sub(rf"{re.escape(joined.name)}:(\d+)",
@@ -90,6 +91,7 @@ def check(build: Path, unit: list[Source]) -> str:
         return findings
     alone = [source for source in unit if str(source.path) in broken] or unit
     rest = [source for source in unit if source not in alone]
+    print(f"Checking alone, which is slow: {shlex.join(str(source.path) for source in alone)}")
     return "".join(check(build, part) for part in [*([source] for source in alone), rest] if part)
 
 
