@@ -1,6 +1,7 @@
 spillway_add_library(spillway_rdb
   hash_writer.cpp
   list_writer.cpp
+  listpack_encoder.cpp
   set_writer.cpp
   snapshot_body.cpp
   snapshot_writer.cpp

@@ -1,7 +1,207 @@
+#include <absl/container/inlined_vector.h>
+
 #include "commands/families.h"
+#include "commands/stream/add_options.h"
+#include "commands/stream/deleting.h"
+#include "commands/stream/stream_arguments.h"
+#include "commands/stream/tokens.h"
+#include "values/stream/idempotence.h"
+
+namespace spillway::streams {
+namespace {
+
+// Redis could not load a larger one.
+constexpr std::size_t kEntryBytesMax = 1024 * kMiB;
+
+Id choose_id(const AddOptions& options, Id last, UnixMillis now) {
+  const std::optional<Id> next = last.successor();
+  if (!next) {
+    throw CommandError(
+        "ERR The stream has exhausted the last possible ID, unable to add more items");
+  }
+  if (!options.id) return std::max(*next, Id{static_cast<std::uint64_t>(to_unix_ms(now)), 0});
+  const Id id = options.picks_sequence && options.id->ms == next->ms ? *next : *options.id;
+  if (id <= last) {
+    throw CommandError(
+        "ERR The ID specified in XADD is equal or smaller than the target stream top item");
+  }
+  return id;
+}
+
+void check_size(FieldWords fields) {
+  std::size_t bytes = 0;
+  for (const std::string_view word : fields) bytes += word.size();
+  if (bytes > kEntryBytesMax) throw CommandError("ERR Elements are too large to be stored");
+}
+
+// Where nodes end depends on the settings, so the log says exactly what went.
+std::uint64_t trim_and_log(CommandContext& ctx, Stream& stream, const Trim& request) {
+  const Trimmed trimmed = trim(stream, request);
+  if (trimmed.entries == 0) return 0;
+  const auto log = [&](std::string_view strategy, std::string_view threshold) {
+    const std::string_view rule = request.references == References::kDelete ? "DELREF" : "ACKED";
+    const std::string_view words[] = {"XTRIM", ctx.args().bytes(1), strategy, threshold, rule};
+    ctx.log_as(std::span(words, request.references == References::kKeep ? 4 : 5));
+  };
+  if (const Id* least = std::get_if<Id>(&trimmed.exact_threshold)) {
+    log("MINID", IdText(*least));
+  } else {
+    log("MAXLEN", to_decimal(std::get<std::uint64_t>(trimmed.exact_threshold)));
+  }
+  return trimmed.entries;
+}
+
+// Answers a retry with the ID of its first try.
+bool reply_if_duplicate(CommandContext& ctx, Stream& stream, const AddOptions& options) {
+  if (options.producer.empty() || options.id) return false;
+  const std::optional<Id> known =
+      Tokens(stream, ctx.unit().now()).find(options.producer, options.token);
+  // Redis logs retries, and only those, with their "*".
+  if (!known && !ctx.unit().replaying()) return false;
+  stream.change_state([](State& state) { ++state.duplicates; });
+  ctx.log_nothing();
+  ctx.reply().bulk(IdText(known.value_or(kZeroId)));
+  return true;
+}
+
+void xadd(CommandContext& ctx) {
+  AddOptions options = parse_xadd(ctx);
+  auto stream = ctx.open<Stream>(1, Lookup::kWrite);
+  if (!stream.exists() && options.only_if_exists) return ctx.reply().null();
+  std::array<char, 16> content{};
+  if (!options.producer.empty() && options.token.empty()) {
+    content = content_token(options.fields);
+    options.token = {content.data(), content.size()};
+  }
+  if (stream.exists() && reply_if_duplicate(ctx, stream, options)) return;
+  const Id id = choose_id(options, stream.state().last_id, ctx.unit().now());
+  check_size(options.fields);
+
+  const Settings& settings = ctx.settings();
+  if (!stream.exists()) stream.create(default_token_limits(settings));
+  stream.append(id, options.fields,
+                {settings.stream_node_max_entries, settings.stream_node_max_bytes});
+  const std::string_view key = ctx.args().bytes(1);
+  const IdText text(id);
+  absl::InlinedVector<std::string_view, 32> logged = {"XADD", key, text};
+  logged.insert(logged.end(), options.fields.begin(), options.fields.end());
+  ctx.log_as(logged);
+  if (!options.producer.empty()) {
+    // Apart from the XADD, which a server that replays it must not take for a retry.
+    Tokens(stream, ctx.unit().now()).add(options.producer, options.token, id);
+    ctx.log_as({"XIDMPRECORD", key, options.producer, options.token, text});
+  }
+  if (options.trim) trim_and_log(ctx, stream, *options.trim);
+  ctx.reply().bulk(text);
+}
+
+void xtrim(CommandContext& ctx) {
+  const Trim request = parse_xtrim(ctx);
+  auto stream = ctx.open<Stream>(1, Lookup::kWrite);
+  ctx.reply().count(trim_and_log(ctx, stream, request));
+}
+
+[[noreturn]] void refuse_smaller(std::string_view what, std::string_view than) {
+  throw CommandError("ERR The " + std::string(what) + " specified in XSETID is smaller than " +
+                     std::string(than));
+}
+
+void xsetid(CommandContext& ctx) {
+  const Id id = to_id(ctx.args().bytes(2));
+  std::optional<std::int64_t> added;
+  Id max_deleted;
+  parse_options(ctx.args(), 3, [&](OptionParser& option) {
+    if (option.integer("entriesadded", added)) {
+      if (*added < 0) throw CommandError("ERR entries_added must be positive");
+      return true;
+    }
+    if (!option.keyword("maxdeletedid", 1)) return false;
+    max_deleted = to_id(option.take());
+    if (id < max_deleted) refuse_smaller("ID", "the provided max_deleted_entry_id");
+    return true;
+  });
+  auto stream = ctx.open<Stream>(1, Lookup::kWrite);
+  if (!stream.exists()) throw CommandError(errors::kNoSuchKey);
+  if (id < stream.state().max_deleted_id) refuse_smaller("ID", "current max_deleted_entry_id");
+  if (id < stream.top_id()) refuse_smaller("ID", "the target stream top item");
+  if (added && static_cast<std::uint64_t>(*added) < stream.length()) {
+    refuse_smaller("entries_added", "the target stream length");
+  }
+
+  stream.change_state([&](State& state) {
+    state.last_id = id;
+    if (added) state.entries_added = static_cast<std::uint64_t>(*added);
+    if (max_deleted != kZeroId) state.max_deleted_id = max_deleted;
+  });
+  ctx.reply().ok();
+}
+
+constexpr CommandSpec kCommands[] = {
+    {.name = "xadd",
+     .arity = -5,
+     .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kUpdate)},
+     .tips = tips::kVaries,
+     .handler = xadd,
+     .since = "5.0.0",
+     .summary = "Appends an entry to a stream, and may trim it."},
+    {.name = "xtrim",
+     .arity = -4,
+     .flags = Flag::kWrite,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kDelete)},
+     .tips = tips::kVaries,
+     .handler = xtrim,
+     .since = "5.0.0",
+     .summary = "Removes a stream's oldest entries."},
+    {.name = "xdel",
+     .arity = -3,
+     .flags = Flag::kWrite | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kDelete)},
+     .handler = xdel,
+     .since = "5.0.0",
+     .summary = "Deletes entries from a stream."},
+    {.name = "xdelex",
+     .arity = -5,
+     .flags = Flag::kWrite | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kDelete)},
+     .handler = xdelex,
+     .since = "8.2.0",
+     .summary = "Deletes entries, with a choice about the groups that want them."},
+    {.name = "xsetid",
+     .arity = -3,
+     .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kUpdate)},
+     .handler = xsetid,
+     .since = "5.0.0",
+     .summary = "Sets a stream's last ID and its counters."},
+    {.name = "xcfgset",
+     .arity = -2,
+     .flags = Flag::kWrite | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kUpdate)},
+     .handler = xcfgset,
+     .since = "8.6.0",
+     .summary = "Sets how long, and how many, idempotent IDs are kept."},
+    {.name = "xidmprecord",
+     .arity = 5,
+     .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
+     .acl = Acl::kStream,
+     .keys = {key_at(1, Access::kUpdate)},
+     .handler = xidmprecord,
+     .since = "8.6.2",
+     .summary = "Ties an idempotent ID to an existing entry."},
+};
+
+}  // namespace
+}  // namespace spillway::streams
 
 namespace spillway {
 
-std::span<const CommandSpec> stream_commands() { return {}; }
+std::span<const CommandSpec> stream_commands() { return streams::kCommands; }
 
 }  // namespace spillway
