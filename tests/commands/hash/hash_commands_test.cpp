@@ -53,8 +53,8 @@ TEST_P(HashTest, IncrementsKeepTheExpiryOfTheirField) {
   EXPECT_EQ(run("HINCRBYFLOAT stock oil 0.1"), Reply::bulk("3.1"));
   EXPECT_EQ(run("HINCRBY stock oil 2"), Reply::error("ERR hash value is not an integer"));
   EXPECT_EQ(run("HEXPIRETIME stock FIELDS 1 oil"), integers({1900000000}));
-  EXPECT_THAT(take_log(), ElementsAre("HINCRBY stock oil 2", "HSET stock oil 3.1",
-                                      "HPEXPIREAT stock 1900000000000 FIELDS 1 oil"));
+  EXPECT_THAT(take_log(), ElementsAre("HINCRBY stock oil 2", "MULTI", "HSET stock oil 3.1",
+                                      "HPEXPIREAT stock 1900000000000 FIELDS 1 oil", "EXEC"));
 }
 
 TEST_P(HashTest, ValueThatLooksLikeAnExpiryIsKeptWhole) {

@@ -19,13 +19,15 @@ def dump(pair: Pair, key: bytes) -> None:
     pair.send("HPEXPIRETIME", key, "FIELDS", len(names), *names)
 
 
-def not_fresh(command: Command) -> bool:
-    return FRESH_KEY not in command
-
-
 def any_listpack(reply: Reply) -> Reply:
     """Redis says listpackex even after a command that changed no field's expiry."""
     return b"listpack" if reply == b"listpackex" else any_string_encoding(reply)
+
+
+def list_in_order(pair: Pair, command: Command) -> None:
+    if pair.redis.call("OBJECT", "ENCODING", FRESH_KEY) == b"hashtable":
+        return pair.send(*command)
+    pair.expect(command, pair.spillway.call(*command), pair.redis.call(*command))
 
 
 def population(command: Command) -> Command:
@@ -105,10 +107,11 @@ family.shrinkage("""
     1 HGETDEL key FIELDS #member
 """)
 
-family.normalise("HGETALL", unordered_pairs, when=not_fresh)
+family.normalise("HGETALL", unordered_pairs)
 family.normalise("HKEYS HVALS", unordered)
 family.normalise("HTTL HEXPIRETIME", clock_seconds)
 family.normalise("HPTTL HPEXPIRETIME", clock_milliseconds)
-family.normalise("OBJECT|ENCODING", any_listpack, when=not_fresh)
+family.normalise("OBJECT|ENCODING", any_listpack, when=lambda command: FRESH_KEY not in command)
+family.procedure("HGETALL", list_in_order, when=mentions(FRESH_KEY))
 family.procedure("HSCAN", scan_to_end(2, paired=lambda command: not mentions(b"NOVALUES")(command)))
 family.procedure("HRANDFIELD", random_sample(population, paired=mentions(b"WITHVALUES")))
