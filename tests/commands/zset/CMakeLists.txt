@@ -1,1 +1,1 @@
-target_sources(commands_tests PRIVATE)
+target_sources(commands_tests PRIVATE scores_test.cpp zset_commands_test.cpp)
