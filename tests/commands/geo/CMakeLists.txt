@@ -1,1 +1,1 @@
-target_sources(commands_tests PRIVATE)
+target_sources(commands_tests PRIVATE geo_commands_test.cpp)
