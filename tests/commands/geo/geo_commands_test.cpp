@@ -83,7 +83,8 @@ TEST_P(GeoTest, StoreThatCountCutsLogsWhichMembersItKept) {
   run("GEOADD shops 2.3522 48.8566 a 2.3522 48.8566 b");
   take_log();
   EXPECT_EQ(run("GEOSEARCHSTORE shops shops FROMMEMBER b BYRADIUS 1 m COUNT 1"), Reply::integer(1));
-  EXPECT_THAT(take_log(), ElementsAre("DEL shops", "ZADD shops 3663832779122514 a"));
+  EXPECT_THAT(take_log(),
+              ElementsAre("MULTI", "DEL shops", "ZADD shops 3663832779122514 a", "EXEC"));
 }
 
 }  // namespace

@@ -100,7 +100,8 @@ TEST_P(SetTest, LargePopIsLoggedInBatches) {
   take_log();
   Members cards = run("SPOP deck 2000").texts();
   EXPECT_THAT(cards, SizeIs(2000));
-  EXPECT_THAT(take_log(), ElementsAre(StartsWith("SREM deck "), StartsWith("SREM deck ")));
+  EXPECT_THAT(take_log(),
+              ElementsAre("MULTI", StartsWith("SREM deck "), StartsWith("SREM deck "), "EXEC"));
   std::ranges::copy(run("SMEMBERS deck").texts(), std::back_inserter(cards));
   EXPECT_EQ(sorted(cards), sorted(numbered(0, 3000)));
 }
