@@ -10,6 +10,7 @@ spillway_add_tests(commands_tests
     introspection_commands_test.cpp
     key_commands_test.cpp
     lcs_commands_test.cpp
+    long_string_test.cpp
     numbers_test.cpp
     object_commands_test.cpp
     option_parser_test.cpp

@@ -1,1 +1,1 @@
-target_sources(commands_tests PRIVATE)
+target_sources(commands_tests PRIVATE bitmap_commands_test.cpp)

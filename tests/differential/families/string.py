@@ -19,6 +19,12 @@ def offset(draw: Draw) -> bytes:
     return b"%d" % draw.random.randint(0, reach)
 
 
+def huge(draw: Draw) -> bytes:
+    """About as long as an assigned string may be without chunks."""
+    size = 2**20 + draw.random.choice([0, 1, 5000])
+    return draw.random.randbytes(3000).ljust(size - 3000, b"\x00") + draw.random.randbytes(3000)
+
+
 def delete_by_digest(pair: Pair, command: list[bytes]) -> None:
     digest = pair.call("DIGEST", command[1])
     pair.call(*command[:3], digest if isinstance(digest, bytes) else b"0" * 16)
@@ -27,6 +33,7 @@ def delete_by_digest(pair: Pair, command: list[bytes]) -> None:
 family.define(
     chunk=chunk,
     offset=offset,
+    huge=huge,
     position="3@ index | offset | '-'~offset",
     content="6@ value | integer | float",
     expiry="EX seconds | PX milliseconds | EXAT unix_seconds | PXAT unix_milliseconds",
@@ -71,6 +78,9 @@ family.forms("""
     2 DELEX key [comparison | digest_comparison]
     1 DELEX key (IFDEQ | IFDNE) OWN-DIGEST
 """, destroys=True)
+family.forms("(SET key huge [GET | KEEPTTL | future] | (APPEND | GETSET | MSET) key huge);"
+             " (APPEND same_key value | SETRANGE same_key offset value | INCR same_key);"
+             " DIGEST same_key; GETRANGE same_key -9000 -1; DEL same_key", destroys=True)
 # With GET and a malformed digest, Redis sends two replies.
 family.forms("SET key content GET (IFDEQ | IFDNE) digest", destroys=True, mangle=False)
 family.growth("""
