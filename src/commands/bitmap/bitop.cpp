@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "commands/string/string_access.h"
 #include "values/string/bit_runs.h"
@@ -61,21 +59,37 @@ const Operation& parse_operation(const Arguments& args) {
 // Works out the result one block at a time.
 class Combiner {
  public:
-  Combiner(const Operation& operation, std::span<const Key> sources)
-      : operation_(operation), sources_(sources) {}
+  // Throws if a source is no string.
+  Combiner(CommandContext& ctx, const Operation& operation) : ctx_(ctx), operation_(operation) {
+    for (std::size_t index = kFirstSource; index < ctx.args().size(); ++index) {
+      const Key source = ctx.key(index, ValueType::kString, Lookup::kRead);
+      size_ = std::max(size_, string_size(source));
+      if (source.bytes().size() > String::kAssignedPlainBytesMax) keeps_sources_ = true;
+      release_sources();
+    }
+  }
 
-  std::string_view block(std::size_t offset, std::size_t size) {
+  std::size_t result_size() const { return size_; }
+
+  std::string_view block(std::size_t offset) {
+    const std::size_t size = std::min(kBlockBytes, size_ - offset);
     result_.assign(size, operation_.starts_as_ones ? '\xff' : '\0');
     if (operation_.exclusive) repeated_.assign(size, '\0');
-    for (const Key& source : sources_.subspan(1)) take_in(source, offset, operation_.others);
-    take_in(sources_.front(), offset, operation_.first);
+    for (std::size_t index = ctx_.args().size() - 1; index >= kFirstSource; --index) {
+      take_in(index, offset, index == kFirstSource ? operation_.first : operation_.others);
+      release_sources();
+    }
     if (operation_.exclusive) combine_bits(kAndNot, result_, repeated_);
     return result_;
   }
 
  private:
-  void take_in(const Key& source, std::size_t offset, BitOperator how) {
-    const Opened<String> string(source);
+  void release_sources() {
+    if (!keeps_sources_) ctx_.unit().release_keys();
+  }
+
+  void take_in(std::size_t index, std::size_t offset, BitOperator how) {
+    const auto string = ctx_.open<String>(index, Lookup::kPeek);
     // Of all the operators, only AND is affected by zeros.
     if (offset >= string.size() && how != kAnd) return;
     const std::string_view operand = string.view(offset, result_.size(), operand_);
@@ -87,8 +101,11 @@ class Combiner {
     combine_bits(how, result_, operand);
   }
 
+  CommandContext& ctx_;
   const Operation& operation_;
-  std::span<const Key> sources_;
+  std::size_t size_ = 0;
+  // A huge plain string, if it were let go, might be read from disk again for each block.
+  bool keeps_sources_ = false;
   std::string result_;
   std::string operand_;
   std::string shared_;
@@ -98,24 +115,16 @@ class Combiner {
 }  // namespace
 
 void bitop(CommandContext& ctx) {
-  const Operation& operation = parse_operation(ctx.args());
-  std::vector<Key> sources;
-  sources.reserve(ctx.args().size() - kFirstSource);
-  std::size_t size = 0;
-  for (std::size_t index = kFirstSource; index < ctx.args().size(); ++index) {
-    sources.push_back(ctx.key(index, ValueType::kString, Lookup::kRead));
-    size = std::max(size, string_size(sources.back()));
-  }
-
+  Combiner combiner(ctx, parse_operation(ctx.args()));
+  const std::size_t size = combiner.result_size();
   Drafted<String> result(ctx.unit());
   if (size > 0) {
     // Redis calls the result raw, however short it is.
     result.draft().set_string_form(/*spliced=*/true, /*chunked=*/false);
     result.create(size);
   }
-  Combiner combiner(operation, sources);
   for (std::size_t offset = 0; offset < size; offset += kBlockBytes) {
-    result.fill(offset, combiner.block(offset, std::min(kBlockBytes, size - offset)));
+    result.fill(offset, combiner.block(offset));
   }
   result.draft().store_in(ctx.key(2, Lookup::kWrite));
   ctx.reply().count(size);
