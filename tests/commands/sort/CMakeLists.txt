@@ -1,1 +1,2 @@
-target_sources(commands_tests PRIVATE)
+target_sources(commands_tests PRIVATE
+  sort_commands_test.cpp)
