@@ -11,7 +11,7 @@ from harness import Failure
 from harness.catalogue import comparison_for, load_families
 from harness.contents import compare_contents, hand_over
 from harness.family import Family
-from harness.normalisers import any_string_encoding, ignored
+from harness.normalisers import timeless_encoding, ignored
 from harness.pair import Pair
 from harness.rules import always
 from harness.server import Server
@@ -48,8 +48,8 @@ def run(options: argparse.Namespace, families: dict[str, Family], seed: int, pro
     comparison.pipeline = options.pipeline
     if options.no_encodings:
         comparison.normalisers.add("OBJECT|ENCODING", ignored, always)
-    # Redis remembers how a string was made, and Spillway does not: see docs/commands.md.
-    comparison.normalisers.add("OBJECT|ENCODING", any_string_encoding,
+    # Redis remembers more of a value's past than Spillway does: see docs/commands.md.
+    comparison.normalisers.add("OBJECT|ENCODING", timeless_encoding,
                                lambda command: command[2:] != [b"fresh:0"])
     settings = [word for name, value in options.config for word in (f"--{name}", value)]
     logging = ["--appendonly", "yes", *settings]

@@ -1,7 +1,7 @@
 """Hashes, and the expiry of their fields."""
 
 from harness.family import Family
-from harness.normalisers import (any_string_encoding, clock_milliseconds, clock_seconds, unordered,
+from harness.normalisers import (clock_milliseconds, clock_seconds, timeless_encoding, unordered,
                                  unordered_pairs)
 from harness.pair import Pair
 from harness.procedures import random_sample, scan_to_end
@@ -21,7 +21,7 @@ def dump(pair: Pair, key: bytes) -> None:
 
 def any_listpack(reply: Reply) -> Reply:
     """Redis says listpackex even after a command that changed no field's expiry."""
-    return b"listpack" if reply == b"listpackex" else any_string_encoding(reply)
+    return b"listpack" if reply == b"listpackex" else timeless_encoding(reply)
 
 
 def list_in_order(pair: Pair, command: Command) -> None:

@@ -38,6 +38,11 @@ family.forms("""
     2 LMPOP #key end [COUNT count]
     1 LMPOP integer key+ end {COUNT count | COUNT count}
 """)
+# Only this key's encoding is compared exactly. See `timeless_encoding`.
+family.define(encoding="OBJECT ENCODING 'fresh:0'")
+family.forms("""
+    1 RPUSH 'fresh:0' value+ value+; encoding; LPUSH 'fresh:0' value; encoding; DEL 'fresh:0'
+""", mangle=False)
 family.forms("3 LRANGE key index index", whole=True)
 family.forms("1 LTRIM key index index", destroys=True)
 # A mangled timeout could be 0.

@@ -42,7 +42,10 @@ def ignored(_: Reply) -> Reply:
     return b"(ignored)"
 
 
-def any_string_encoding(reply: Reply) -> Reply:
+def timeless_encoding(reply: Reply) -> Reply:
+    """Leaves out how a string was made, and how a list came to be split into nodes."""
+    if reply == b"quicklist":
+        return b"listpack"
     return b"(a string's)" if reply in (b"int", b"embstr", b"raw") else reply
 
 
