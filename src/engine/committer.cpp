@@ -1,8 +1,16 @@
 #include "engine/committer.h"
 
+#include <chrono>
 #include <utility>
 
 namespace spillway {
+namespace {
+
+// Not the engine's clock: these waits are for a real disk, and must end while that one stands
+// still.
+Instant now() { return std::chrono::steady_clock::now(); }
+
+}  // namespace
 
 Committer::Committer(LogWriter& log, Ledger& ledger, LogTail tail)
     : log_(log), ledger_(ledger), released_(log.released()), submitted_(tail) {
@@ -12,11 +20,18 @@ Committer::Committer(LogWriter& log, Ledger& ledger, LogTail tail)
 void Committer::advance(bool more_to_come) {
   // Enough to be worth a sync of its own, which then overlaps the requests that follow.
   constexpr std::size_t kEarlyCommitBytes = 64 * kKiB;
-  if (more_to_come && builder_.size() < kEarlyCommitBytes) return;
-  // The next commit goes first, so that it is synced while the replies are sent.
+  const bool syncing = log_.policy() == FsyncPolicy::kAlways;
+  const bool enough = builder_.size() >= kEarlyCommitBytes || (syncing && pacer_.group_complete());
+  if (more_to_come && !enough) return;
+
   const CommitNumber released = log_.released();
-  if (released + 1 == ledger_.open_commit) submit();
-  if (released == std::exchange(released_, released)) return;
+  const bool newly_released = released != std::exchange(released_, released);
+  if (newly_released) pacer_.note_released(now());
+  // The next commit goes first, so that it is synced while the replies are sent.
+  if (writer_free() && !builder_.empty() && (enough || !syncing || !pacer_.gathering(now()))) {
+    submit();
+  }
+  if (!newly_released) return;
 
   std::erase_if(waiting_, [&](const std::shared_ptr<Client>& client) {
     client->replies.release(released);
@@ -29,15 +44,12 @@ void Committer::advance(bool more_to_come) {
 void Committer::submit() {
   if (builder_.empty()) return;
   submitted_ = tail();
-  submitted_at_ = std::chrono::steady_clock::now();
+  pacer_.note_submitted(now());
   log_.submit(ledger_.open_commit++, builder_.take(log_.spare_buffer()));
 }
 
 bool Committer::worth_polling() const {
-  constexpr std::size_t kClientsMin = 16;
-  constexpr std::chrono::microseconds kQuickSync{300};
-  return waiting_.size() >= kClientsMin &&
-         std::chrono::steady_clock::now() - submitted_at_ < kQuickSync;
+  return writer_free() ? !builder_.empty() : pacer_.release_near(waiting_.size(), now());
 }
 
 std::future<LogPosition> Committer::end_tail(bool rotate) {
@@ -49,6 +61,7 @@ std::future<LogPosition> Committer::end_tail(bool rotate) {
 void Committer::await(Client& client, std::uint64_t start, CommitNumber commit) {
   client.replies.hold(start, commit);
   if (!std::exchange(client.awaits_commit_, true)) waiting_.push_back(client.shared_from_this());
+  if (commit == ledger_.open_commit) pacer_.note_joined(waiting_.size());
 }
 
 }  // namespace spillway

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/client.h"
+#include "engine/commit_pacer.h"
 #include "engine/log_tail.h"
 #include "keyspace/ledger.h"
 #include "storage/aof/commit_builder.h"
@@ -30,14 +31,14 @@ class Committer {
     if (commit > released_) await(client, start, commit);
   }
 
-  // Lets the released replies go, and hands the open commit over if the writer is free. While more
-  // requests are about to run, `more_to_come` keeps a small commit open for them.
+  // Lets the released replies go, and hands the open commit over if the writer is free and the
+  // pacer agrees. While more requests are about to run, `more_to_come` keeps a small commit open.
   void advance(bool more_to_come);
   // Hands the open commit over, whatever the writer is doing.
   void submit();
 
-  // Whether many clients wait for a commit that a quick disk is about to release. Sleeping and
-  // being woken would add a good part to their wait.
+  // Whether `advance` should be called again without sleeping: the open commit is gathering
+  // clients, or many wait for a release, and being woken would add a good part to their wait.
   bool worth_polling() const;
 
   // Bytes that wait in memory for the writer.
@@ -49,6 +50,7 @@ class Committer {
   std::future<LogPosition> end_tail(bool rotate);
 
  private:
+  bool writer_free() const { return released_ + 1 == ledger_.open_commit; }
   void await(Client& client, std::uint64_t start, CommitNumber commit);
 
   LogWriter& log_;
@@ -56,7 +58,7 @@ class Committer {
   CommitBuilder builder_;
   CommitNumber released_;
   LogTail submitted_;
-  Instant submitted_at_;
+  CommitPacer pacer_;
   std::vector<std::shared_ptr<Client>> waiting_;
 };
 

@@ -10,7 +10,7 @@ namespace spillway {
 namespace {
 
 // Well above this, a plain write and sync is quicker than writing zeros first.
-constexpr std::size_t kSmallCommitBytes = 8 * kKiB;
+constexpr std::size_t kSmallCommitBytes = 48 * kKiB;
 constexpr std::uint64_t kFillBytesMax = 512 * kKiB;
 constexpr std::uint64_t kForgetBytes = 2 * kMiB;
 constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;

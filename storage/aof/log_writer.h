@@ -43,6 +43,7 @@ class LogWriter {
   CommitNumber released() const { return released_; }
   std::size_t queued_bytes() const { return queued_bytes_; }
   std::uint64_t file_bytes() const { return file_bytes_; }
+  FsyncPolicy policy() const { return policy_; }
   void set_policy(FsyncPolicy policy) { policy_ = policy; }
 
  private:
