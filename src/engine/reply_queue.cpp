@@ -9,8 +9,15 @@
 
 namespace spillway {
 
+template <typename Change>
+void ReplyQueue::resize(Segment& segment, Change change) {
+  const std::size_t before = segment.bytes.capacity();
+  change(segment.bytes);
+  room_.memory_bytes = room_.memory_bytes - before + segment.bytes.capacity();
+}
+
 ReplyQueue::~ReplyQueue() {
-  for (const Segment& segment : retired_) room_.memory_bytes -= segment.bytes.capacity();
+  for (Segment& segment : retired_) drop_bytes(segment);
 }
 
 void ReplyQueue::take_back(std::uint64_t start) {
@@ -70,18 +77,14 @@ void ReplyQueue::open_gap() {
 }
 
 void ReplyQueue::fill_gap(std::string_view bytes) {
-  ByteBuffer& gap = retired_[gaps_.back()].bytes;
+  resize(retired_[gaps_.back()], [bytes](ByteBuffer& gap) { gap.append(bytes); });
   gaps_.pop_back();
-  room_.memory_bytes -= gap.capacity();
-  gap.append(bytes);
-  room_.memory_bytes += gap.capacity();
   retired_bytes_ += bytes.size();
 }
 
 void ReplyQueue::keep_tail() {
   retired_bytes_ += tail.size();
-  room_.memory_bytes += tail.capacity();
-  retired_.push_back({.bytes = std::move(tail)});
+  resize(retired_.emplace_back(), [this](ByteBuffer& kept) { kept = std::exchange(tail, {}); });
 }
 
 void ReplyQueue::spool(Segment& segment) {
@@ -103,15 +106,13 @@ void ReplyQueue::spool(Segment& segment) {
 }
 
 void ReplyQueue::drop_bytes(Segment& segment) {
-  room_.memory_bytes -= segment.bytes.capacity();
-  segment.bytes = ByteBuffer();
+  resize(segment, [](ByteBuffer& bytes) { bytes = ByteBuffer(); });
 }
 
 void ReplyQueue::unspool(Segment& segment) {
   const std::size_t bytes = std::min<std::uint64_t>(segment.spooled_bytes, 64 * kKiB);
-  room_.memory_bytes -= segment.bytes.capacity();
-  const std::span<char> into = segment.bytes.room(bytes).first(bytes);
-  room_.memory_bytes += segment.bytes.capacity();
+  std::span<char> into;
+  resize(segment, [&](ByteBuffer& buffer) { into = buffer.room(bytes).first(bytes); });
   try {
     if (spool_->read(*segment.spool_offset, into) != bytes) return overflow("their file shrank");
   } catch (const StorageError& error) {

@@ -74,6 +74,9 @@ class ReplyQueue final : public resp::ReplySink {
     CommitNumber commit = 0;
   };
 
+  // Every change to a segment's capacity goes through this, which keeps the room's count.
+  template <typename Change>
+  void resize(Segment& segment, Change change);
   void keep_tail();
   void spool(Segment& segment);
   void drop_bytes(Segment& segment);
