@@ -19,20 +19,17 @@ class File {
   // Fills `out`, unless the file ends first. Returns the number of bytes read.
   virtual std::size_t read(std::uint64_t offset, std::span<char> out) = 0;
   // Fills `out` if that takes no waiting for the disk. If not, starts the disk on it and says so.
-  virtual bool read_if_cached(std::uint64_t /*offset*/, std::span<char> /*out*/) { return false; }
+  virtual bool read_if_cached(std::uint64_t offset, std::span<char> out) = 0;
   virtual void write(std::uint64_t offset, std::string_view bytes) = 0;
   // Makes the bytes and the size durable, but not the file's name.
   virtual void sync() = 0;
   // For a log: writes `bytes` and then at least `zeros` zeros, and makes them durable. All that is
   // before `offset` must be durable already, and the file must have only zeros from there on.
-  virtual void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t /*zeros*/) {
-    write(offset, bytes);
-    sync();
-  }
+  virtual void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t zeros) = 0;
   // Starts writing a range to the disk, so that a later sync has less to do. It promises nothing.
   virtual void write_back(std::uint64_t offset, std::uint64_t bytes) = 0;
   // Frees the page cache of a range that is on the disk and will not be read soon.
-  virtual void forget(std::uint64_t /*offset*/, std::uint64_t /*bytes*/) {}
+  virtual void forget(std::uint64_t offset, std::uint64_t bytes) = 0;
   // Takes disk space for a range, extending the file with zeros if need be.
   virtual void allocate(std::uint64_t offset, std::uint64_t bytes) = 0;
   virtual void truncate(std::uint64_t bytes) = 0;

@@ -68,7 +68,8 @@ class PosixFile final : public File {
   void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t zeros) override {
     if (!direct_) direct_.emplace(path_);
     if (!direct_->usable() || bytes.size() + zeros > DirectAppender::kBytesMax) {
-      return File::append_durably(offset, bytes, zeros);
+      write(offset, bytes);
+      return sync();
     }
     const int error = direct_->append(*this, offset, bytes, zeros);
     if (error != 0) fail("write", path_, error);

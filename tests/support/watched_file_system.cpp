@@ -14,12 +14,24 @@ class WatchedFileSystem::WatchedFile final : public File {
     owner_.report(FileOperation::kRead, path_);
     return real_->read(offset, out);
   }
+  bool read_if_cached(std::uint64_t offset, std::span<char> out) override {
+    // What is not cached is reported by the read that follows.
+    if (!real_->read_if_cached(offset, out)) return false;
+    owner_.report(FileOperation::kRead, path_);
+    return true;
+  }
   void write(std::uint64_t offset, std::string_view bytes) override {
     owner_.report(FileOperation::kWrite, path_);
     real_->write(offset, bytes);
   }
   void sync() override { owner_.report(FileOperation::kSync, path_); }
+  void append_durably(std::uint64_t offset, std::string_view bytes, std::size_t zeros) override {
+    owner_.report(FileOperation::kWrite, path_);
+    real_->append_durably(offset, bytes, zeros);
+    owner_.report(FileOperation::kSync, path_);
+  }
   void write_back(std::uint64_t, std::uint64_t) override {}
+  void forget(std::uint64_t offset, std::uint64_t bytes) override { real_->forget(offset, bytes); }
   void allocate(std::uint64_t offset, std::uint64_t bytes) override {
     real_->allocate(offset, bytes);
   }

@@ -26,7 +26,8 @@ enum class FileOperation : std::uint8_t {
 
 // The real file system, with a watcher that is called before each operation. It may block to force
 // an interleaving, or throw StorageError to fail the operation. Syncs are only reported, which is
-// quicker, and makes no difference while the machine stays up.
+// quicker, and makes no difference while the machine stays up. A durable append is real, and is
+// reported as a write before it and a sync after it.
 class WatchedFileSystem final : public FileSystem {
  public:
   using Watcher = std::function<void(FileOperation, const std::string& path)>;
