@@ -75,7 +75,8 @@ ReplyShape complete(std::vector<std::string>& words) {
 
 }  // namespace
 
-CommandMix::CommandMix(std::span<const std::string> descriptions, const Values& values) {
+CommandMix::CommandMix(std::span<const std::string> descriptions, const Values& values,
+                       std::uint64_t fields) {
   if (descriptions.empty()) throw std::invalid_argument("a run needs a command");
   std::uint64_t weight_end = 0;
   for (const std::string& description : descriptions) {
@@ -86,7 +87,7 @@ CommandMix::CommandMix(std::span<const std::string> descriptions, const Values& 
     if (words.empty()) throw std::invalid_argument("no command in " + quote(description));
     const ReplyShape known_shape = complete(words);
     commands_.push_back({.description = std::string(rest),
-                         .request = RequestTemplate(words, values),
+                         .request = RequestTemplate(words, values, fields),
                          .shape = stated_shape.value_or(known_shape),
                          .weight_end = weight_end});
   }

@@ -25,16 +25,20 @@ struct Command {
 class CommandMix {
  public:
   // Throws std::invalid_argument. `values` must outlive the mix.
-  CommandMix(std::span<const std::string> descriptions, const Values& values);
+  CommandMix(std::span<const std::string> descriptions, const Values& values, std::uint64_t fields);
 
-  const Command& choose(Random& random) const {
-    const std::uint64_t point = random.below(commands_.back().weight_end);
+  const Command& choose(Random& random) const { return at(random.below(total_weight())); }
+  // Each command takes as many turns running as its weight.
+  const Command& in_order(std::uint64_t turn) const { return at(turn % total_weight()); }
+
+ private:
+  std::uint64_t total_weight() const { return commands_.back().weight_end; }
+  const Command& at(std::uint64_t point) const {
     const Command* command = commands_.data();
     while (command->weight_end <= point) ++command;
     return *command;
   }
 
- private:
   std::vector<Command> commands_;
 };
 

@@ -21,7 +21,8 @@ class Driver::Client final : public Connection {
     due_ = due;
     output().clear();
     for (std::uint64_t request = 0; request < requests; ++request) {
-      const Command& command = driver_.mix_.choose(driver_.random_);
+      const Command& command = driver_.options_.in_order ? driver_.mix_.in_order(turn_++)
+                                                         : driver_.mix_.choose(driver_.random_);
       checker_.expect(command, command.request.append_to(output(), driver_.keys_, driver_.random_));
     }
     send();
@@ -42,6 +43,7 @@ class Driver::Client final : public Connection {
   Driver& driver_;
   ReplyChecker checker_;
   Instant due_;
+  std::uint64_t turn_ = 0;
 };
 
 Driver::Driver(const Options& options, Lane lane, const CommandMix& mix, const Values& values,

@@ -59,6 +59,7 @@ void add_workload_options(CLI::App& app, Options& options) {
 
   app.add_option("--command", options.commands,
                  "[WEIGHT:]TEMPLATE [-> SHAPE], or [WEIGHT:]NAME. Repeat it for a mix");
+  app.add_flag("--in-order", options.in_order, "Send the commands in turn, not at random");
   app.add_option("-k,--keys", options.keys.keys, "How many keys there are")
       ->check(from_one_to(kDigitsBound));
   app.add_option("--fields", options.keys.fields, "How many fields or members a key has")
@@ -109,7 +110,7 @@ int run_program(int argc, char** argv) {
   add_workload_options(app, options);
   app.add_flag("--json", json, "Print the result as JSON");
   app.footer(
-      "Placeholders: {key} {id} {field} {number} {value}, and {{ for a brace.\n"
+      "Placeholders: {key} {id} {field} {index} {number} {value}, and {{ for a brace.\n"
       "Shapes: any ok integer string value array.\nNames:\n" +
       describe_short_names());
   CLI11_PARSE(app, argc, argv);

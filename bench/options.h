@@ -30,6 +30,8 @@ struct Options {
   Seconds timeout{60};
 
   std::vector<std::string> commands = {"get"};
+  // Each connection sends the commands one after another, instead of drawing them by weight.
+  bool in_order = false;
   KeyOptions keys;
   std::size_t value_bytes = 64;
   std::uint64_t seed = 0;

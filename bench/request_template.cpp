@@ -2,6 +2,7 @@
 
 #include <absl/strings/strip.h>
 
+#include <charconv>
 #include <stdexcept>
 
 #include "bench/digits.h"
@@ -10,8 +11,14 @@
 
 namespace spillway::bench {
 
-RequestTemplate::RequestTemplate(std::span<const std::string> words, const Values& values)
-    : values_(&values) {
+RequestTemplate::RequestTemplate(std::span<const std::string> words, const Values& values,
+                                 std::uint64_t fields)
+    : values_(&values), fields_(fields) {
+  for (std::uint64_t power = 10; power < fields; power *= 10) {
+    ++index_digits_;
+    index_min_ = power;
+  }
+
   ByteBuffer encoded;
   resp::append_header(encoded, '*', static_cast<std::int64_t>(words.size()));
   for (const std::string& word : words) {
@@ -39,6 +46,8 @@ std::string RequestTemplate::expand(std::string_view word, std::vector<Gap>& gap
       leave_gap(Filling::kId, kDigits);
     } else if (absl::ConsumePrefix(&rest, "{field}")) {
       leave_gap(Filling::kField, kDigits);
+    } else if (absl::ConsumePrefix(&rest, "{index}")) {
+      leave_gap(Filling::kIndex, index_digits_);
     } else if (absl::ConsumePrefix(&rest, "{number}")) {
       leave_gap(Filling::kNumber, kDigits);
     } else if (absl::ConsumePrefix(&rest, "{value}")) {
@@ -47,7 +56,7 @@ std::string RequestTemplate::expand(std::string_view word, std::vector<Gap>& gap
       expanded += '{';
     } else if (rest.front() == '{') {
       throw std::invalid_argument("unknown placeholder in " + quote(word) +
-                                  ": use {key}, {id}, {field}, {number}, {value} or {{");
+                                  ": use {key}, {id}, {field}, {index}, {number}, {value} or {{");
     } else {
       expanded += rest.front();
       rest.remove_prefix(1);
@@ -72,6 +81,10 @@ std::uint64_t RequestTemplate::append_to(ByteBuffer& out, KeyChooser& keys, Rand
         break;
       case Filling::kField:
         put_digits(place, keys.field(random));
+        break;
+      case Filling::kIndex:
+        std::to_chars(place, place + index_digits_,
+                      index_min_ + random.below(fields_ - index_min_));
         break;
       case Filling::kNumber:
         put_digits(place, kNumberMin + random.below(kDigitsBound - kNumberMin));

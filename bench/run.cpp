@@ -24,7 +24,7 @@ Result run(const Options& options, const ProgressListener& on_progress) {
     throw std::invalid_argument("there must be at least as many connections as threads");
   }
   const Values values(options.value_bytes);
-  const CommandMix mix(options.commands, values);
+  const CommandMix mix(options.commands, values, options.keys.fields);
   RunStatus status;
   std::deque<Driver> drivers;
   for (std::uint32_t index = 0; index < options.threads; ++index) {

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace spillway::bench {
@@ -16,7 +17,7 @@ using testing::ThrowsMessage;
 class CommandMixTest : public testing::Test {
  protected:
   CommandMix mix_of(const std::vector<std::string>& descriptions) {
-    return {descriptions, values_};
+    return {descriptions, values_, fields_};
   }
   ReplyShape shape_of(const std::string& description) {
     return mix_of({description}).choose(random_).shape;
@@ -34,6 +35,7 @@ class CommandMixTest : public testing::Test {
   }
 
   Values values_{3};
+  std::uint64_t fields_ = 100;
   Random random_{1};
 };
 
@@ -51,6 +53,18 @@ TEST_F(CommandMixTest, PlaceholdersMixWithQuotesAndBraces) {
 TEST_F(CommandMixTest, NumberHasNoLeadingZero) {
   for (int round = 0; round < 100; ++round) {
     EXPECT_THAT(render("X {number}"), MatchesRegex(".*\n[1-9][0-9]{9}\r\n"));
+  }
+}
+
+TEST_F(CommandMixTest, IndexIsBelowTheFieldCountWithNoLeadingZero) {
+  for (const auto& [fields, pattern] : {std::pair<std::uint64_t, std::string>{1, "0"},
+                                        {10, "[0-9]"},
+                                        {11, "10"},
+                                        {3000, "[12][0-9]{3}"}}) {
+    fields_ = fields;
+    for (int round = 0; round < 100; ++round) {
+      EXPECT_THAT(render("X {index}"), MatchesRegex(".*\n" + pattern + "\r\n"));
+    }
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 // Delivers the replies a byte at a time, to `requests` requests for key 7.
 ReplyChecker::Tally check(const std::string& description, int requests, std::string_view replies) {
   const Values values(3);
-  const CommandMix mix(std::vector{description}, values);
+  const CommandMix mix(std::vector{description}, values, /*fields=*/1);
   Random random(1);
   ReplyChecker checker(values);
   for (int request = 0; request < requests; ++request) checker.expect(mix.choose(random), 7);

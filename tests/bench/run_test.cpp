@@ -43,6 +43,12 @@ TEST_F(RunTest, RedisAnswersEachShortNameInItsShape) {
   EXPECT_EQ(result.latencies.count(), 1001);
 }
 
+TEST_F(RunTest, CommandsInOrderKeepItAcrossBatches) {
+  options_.in_order = true;
+  const Result result = run_commands({"MULTI -> ok", "2:incr -> string", "EXEC -> array"});
+  EXPECT_EQ(result.latencies.count(), 1001);
+}
+
 TEST_F(RunTest, BatchLargerThanTheSocketBuffersGoesThrough) {
   options_.value_bytes = 2'000'000;
   options_.requests = 20;
