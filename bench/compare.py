@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Starts Spillway and its peers in turn, and compares them. See docs/benchmark.md."""
+"""Starts Spillway and its peers, and compares them. See docs/benchmark.md."""
 
 import json
 import signal
@@ -7,14 +7,14 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from comparison import BenchmarkError, beyond_ram, footprint, hot, report
+from comparison import BenchmarkError, beyond_ram, families, footprint, hot, huge, report
 from comparison.figures import Comparison
 from comparison.load import LoadGenerator
 from comparison.options import DEFAULT_BIN, ROOT, Options, parse_options
 from comparison.products import SPILLWAY
 from comparison.trial import Suite, Trial
 
-SUITES = [hot.SUITE, beyond_ram.SUITE, footprint.SUITE]
+SUITES = [hot.SUITE, beyond_ram.SUITE, footprint.SUITE, families.SUITE, huge.SUITE]
 BENCH_PROGRAM = "spillway-bench"
 
 
@@ -39,15 +39,14 @@ def run_suite(options: Options, suite: Suite) -> report.SuiteResult:
     generator = LoadGenerator(options.bin / BENCH_PROGRAM, options.client_threads,
                               options.zipfian_ranks)
     comparisons = {figure: Comparison(figure) for figure in suite.figures}
-    settings = {}
-    for product in options.products(suite):
-        trial = Trial(product, options.program(product), options.overrides_for(product), generator,
-                      options.scratch, options.figures(suite), options.scale, options.seconds)
-        for figure, reading in suite.measure(trial):
-            comparisons[figure].readings[product.name] = reading
-            print(f"{suite.name}, {product.name}, {figure.name}:",
-                  report.format_value(figure, reading), file=sys.stderr)
-        settings[product.name] = trial.settings
+    trials = [Trial(product, options.program(product), options.overrides_for(product), generator,
+                    options.scratch, options.figures(suite), options.scale, options.seconds)
+              for product in options.products(suite)]
+    for trial, figure, reading in suite.measure(trials):
+        comparisons[figure].readings[trial.product.name] = reading
+        print(f"{suite.name}, {trial.product.name}, {figure.name}:",
+              report.format_value(figure, reading), file=sys.stderr)
+    settings = {trial.product.name: trial.settings for trial in trials}
     taken = [comparison for comparison in comparisons.values() if comparison.readings]
     return report.SuiteResult(suite.name, settings, taken)
 

@@ -19,15 +19,19 @@ def disk_bytes(folder: Path) -> int:
     return sum(blocks_by_inode.values()) * 512
 
 
+def drop_from_page_cache(folder: Path) -> None:
+    for path in _paths(folder):
+        with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 @contextmanager
 def kept_out_of_page_cache(folder: Path) -> Iterator[None]:
     done = Event()
 
     def evict_until_done() -> None:
         while not done.wait(EVICTION_INTERVAL_SECONDS):
-            for path in _paths(folder):
-                with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
-                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            drop_from_page_cache(folder)
 
     with ThreadPoolExecutor() as threads:
         evictor = threads.submit(evict_until_done)

@@ -3,12 +3,10 @@
 from . import BenchmarkError, client, hot, usage
 from .figures import Figure, Reading, Unit
 from .load import FIRST_KEY, DataSet, Load, fill
-from .server import Server
-from .trial import Readings, Suite, Trial
+from .server import ALLOCATOR_DECAY_SECONDS, Server, settle
+from .trial import Readings, Suite, Trial, one_at_a_time
 
 KEYS = 10_000_000
-# jemalloc takes this long to give freed pages back.
-ALLOCATOR_DECAY_SECONDS = 10
 
 _MEMORY = Figure("memory", Unit("bytes/key", 1), value_max=130)
 _AFTER_STOP = Figure("restart-after-stop", Unit("s", 3), 20)
@@ -30,7 +28,7 @@ def _measure(trial: Trial) -> Readings:
         with trial.fresh_server(hot.all_in_memory(data)) as server:
             trial.generator.run(server, data, fill(pipeline=64))
             if _MEMORY in trial.wanted:
-                server.settle(quiet_seconds=ALLOCATOR_DECAY_SECONDS)
+                settle(server, quiet_seconds=ALLOCATOR_DECAY_SECONDS)
                 yield _MEMORY, Reading(usage.resident_bytes(server.running_pid()) / data.keys)
             if _AFTER_STOP in trial.wanted:
                 if trial.product.replays_whole_log:
@@ -45,4 +43,5 @@ def _measure(trial: Trial) -> Readings:
             yield _AFTER_KILL, _restart(trial, server, data)
 
 
-SUITE = Suite("footprint", ["redis", "valkey"], [_MEMORY, _AFTER_STOP, _AFTER_KILL], _measure)
+SUITE = Suite("footprint", ["redis", "valkey"], [_MEMORY, _AFTER_STOP, _AFTER_KILL],
+              one_at_a_time(_measure))

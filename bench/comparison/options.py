@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -52,9 +53,11 @@ class Options:
 def parse_options(suites: Sequence[Suite]) -> Options:
     workloads = {suite.name: [figure.name for figure in suite.figures] for suite in suites}
     parser = argparse.ArgumentParser(
-        description="Starts Spillway and its peers in turn, and compares them with the targets.",
+        description="Starts Spillway and its peers, and compares them with the targets.",
         epilog="workloads:\n" + "".join(
-            f"  {suite}: {' '.join(names)}\n" for suite, names in workloads.items()),
+            textwrap.fill(" ".join(names), 100, initial_indent=f"  {suite}: ",
+                          subsequent_indent="    ", break_on_hyphens=False) + "\n"
+            for suite, names in workloads.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--bin", type=_path, default=DEFAULT_BIN, metavar="DIR",

@@ -5,15 +5,23 @@ import signal
 import subprocess
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import BenchmarkError, client, usage
+from .client import PATIENCE_SECONDS
 from .products import Product, Settings
 
-PATIENCE_SECONDS = 600
 SETTLING_SECONDS_MAX = 120
 SAMPLE_SECONDS = 0.5
 IDLE_CORES = 0.05
+# jemalloc takes this long to give freed pages back.
+ALLOCATOR_DECAY_SECONDS = 10
+
+
+class ServerFailure(BenchmarkError):
+    """It already names the server."""
 
 
 class Server:
@@ -67,26 +75,23 @@ class Server:
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
 
+    def freeze(self) -> None:
+        os.killpg(self.running_pid(), signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        os.killpg(self.running_pid(), signal.SIGCONT)
+
     def reconfigure(self, settings: Settings) -> None:
         for name, value in settings.items() - self._settings.items():
             client.call(self.port, "CONFIG", "SET", name, value)
         self._settings |= settings
 
     def cpu_seconds(self) -> float:
-        return usage.cpu_seconds(self.running_pid())
+        with self.blamed():
+            return usage.cpu_seconds(self.running_pid())
 
     def checkpoints(self) -> int:
         return int(self._info(self.product.checkpoint_counter))
-
-    def settle(self, quiet_seconds: float = SAMPLE_SECONDS) -> None:
-        """Waits for background work to end, so that one run does not pay for the last."""
-        deadline = time.monotonic() + SETTLING_SECONDS_MAX
-        quiet_since = time.monotonic()
-        while time.monotonic() < min(quiet_since + quiet_seconds, deadline):
-            before = self.cpu_seconds()
-            time.sleep(SAMPLE_SECONDS)
-            if self.cpu_seconds() - before > SAMPLE_SECONDS * IDLE_CORES:
-                quiet_since = time.monotonic()
 
     def rewrite_log(self) -> None:
         self._await_rewrite()
@@ -102,6 +107,26 @@ class Server:
             raise BenchmarkError(f"INFO has no field {name}")
         return value
 
-    def log_tail(self) -> str:
-        with self._log.open(errors="replace") as log:
-            return "".join(deque(log, 10))
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Adds this server's name and the end of its log to a failure."""
+        try:
+            yield
+        except ServerFailure:
+            raise
+        except (BenchmarkError, ConnectionError, TimeoutError, subprocess.TimeoutExpired) as error:
+            with self._log.open(errors="replace") as log:
+                tail = "".join(deque(log, 10))
+            raise ServerFailure(f"{self.product.name}: {error}. Its log ends:\n{tail}") from error
+
+
+def settle(*servers: Server, quiet_seconds: float = SAMPLE_SECONDS) -> None:
+    """Waits for background work to end, so that one run does not pay for the last."""
+    deadline = time.monotonic() + SETTLING_SECONDS_MAX
+    quiet_since = time.monotonic()
+    used = [server.cpu_seconds() for server in servers]
+    while time.monotonic() < min(quiet_since + quiet_seconds, deadline):
+        time.sleep(SAMPLE_SECONDS)
+        before, used = used, [server.cpu_seconds() for server in servers]
+        if any(now - then > SAMPLE_SECONDS * IDLE_CORES for then, now in zip(before, used)):
+            quiet_since = time.monotonic()

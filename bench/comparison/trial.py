@@ -1,14 +1,12 @@
 """What a suite is, and what it is given to measure one product with."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import BenchmarkError
 from .figures import Figure, Reading
 from .load import FIRST_KEY, LoadGenerator
 from .products import Conditions, Product, Settings
@@ -41,12 +39,9 @@ class Trial:
         with TemporaryDirectory(prefix="spillway-compare-", dir=self.scratch) as folder:
             server = Server(self.product, self.program, self.settings, Path(folder))
             try:
-                server.start(FIRST_KEY)
-                yield server
-            except (BenchmarkError, ConnectionError, TimeoutError,
-                    subprocess.TimeoutExpired) as error:
-                raise BenchmarkError(
-                    f"{self.product.name}: {error}. Its log ends:\n{server.log_tail()}") from error
+                with server.blamed():
+                    server.start(FIRST_KEY)
+                    yield server
             finally:
                 server.kill()
 
@@ -59,6 +54,8 @@ class Trial:
 
 
 Readings = Iterator[tuple[Figure, Reading]]
+Results = Iterator[tuple[Trial, Figure, Reading]]
+Measure = Callable[[Sequence[Trial]], Results]
 
 
 @dataclass(frozen=True)
@@ -67,4 +64,8 @@ class Suite:
     peers: Sequence[str]
     figures: Sequence[Figure]
     # Yields at least the wanted figures, and any others that it takes on the way.
-    measure: Callable[[Trial], Readings]
+    measure: Measure
+
+
+def one_at_a_time(measure: Callable[[Trial], Readings]) -> Measure:
+    return lambda trials: ((trial, *taken) for trial in trials for taken in measure(trial))
