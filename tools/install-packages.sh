@@ -6,7 +6,7 @@ set -euo pipefail
 declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
-           libisal-dev liblzf-dev nlohmann-json3-dev"
+           libisal-dev nlohmann-json3-dev"
   [test]="redis-server redis-tools"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
 )

@@ -9,6 +9,7 @@
 #include "commands/arguments.h"
 #include "commands/flag_set.h"
 #include "commands/key_spec.h"
+#include "keyspace/watches.h"
 
 namespace spillway {
 
@@ -107,6 +108,8 @@ struct CommandSpec {
   // Only the categories that do not follow from the flags.
   Acl acl = Acl::kNone;
   std::array<KeySpec, 3> keys{};
+  // Who hears of its edits.
+  Audience audience = Audience::kEveryone;
   // Separated by blanks.
   std::string_view tips;
   // Absent for Preparation::kKeys.

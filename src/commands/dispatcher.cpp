@@ -27,6 +27,7 @@ std::optional<std::string> dispatch(const CommandSpec& spec, CommandContext& con
 
 std::optional<std::string> dispatch_nested(const CommandSpec& spec, CommandContext& context) {
   const std::uint64_t start = context.reply().sink().end();
+  context.unit().audience = spec.audience;
   const std::size_t earlier_edits = context.unit().edits();
   try {
     spec.handler(context);

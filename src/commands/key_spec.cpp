@@ -5,6 +5,10 @@
 namespace spillway {
 
 KeySpec::Range KeySpec::movable_range(const Arguments& args) const {
+  if (locate != nullptr) {
+    const std::size_t index = locate(args);
+    return index != 0 ? Range(index, index + 1) : Range();
+  }
   if (counted) {
     const std::int64_t count = parse_integer(args.bytes(first - 1U)).value_or(0);
     if (count <= 0 || static_cast<std::size_t>(count) > args.size()) return {};

@@ -16,7 +16,8 @@ enum class Access : std::uint8_t {
   kUpdate = 1U << 1,
   kInsert = 1U << 2,  // Adds to the value, and changes nothing that was there.
   kDelete = 1U << 3,
-  kBlind = 1U << 4,  // Replaces or deletes the key whatever it holds.
+  kBlind = 1U << 4,    // Replaces or deletes the key whatever it holds.
+  kRefresh = 1U << 5,  // May change how the value is kept, but not what it means.
 };
 template <>
 inline constexpr bool kIsFlagSet<Access> = true;
@@ -37,8 +38,10 @@ struct KeySpec {
   // If set, the keys follow this word, which is looked for from `first` on: one key if `last` is 0,
   // or else the first half of the remaining arguments.
   const char* keyword = nullptr;
-  // COMMAND calls it unknown. Without a keyword it finds no key.
+  // COMMAND calls it unknown.
   bool opaque = false;
+  // For a key that only the command's own parsing can find: its index, or 0 if there is none.
+  std::size_t (*locate)(const Arguments&) = nullptr;
 
   bool movable() const { return counted || keyword != nullptr || opaque; }
 
@@ -82,8 +85,8 @@ constexpr KeySpec half_of_rest_after(const char* keyword, std::uint8_t from, Acc
   return {.first = from, .last = -1, .access = access, .keyword = keyword};
 }
 
-constexpr KeySpec opaque_keys(Access access, const char* keyword = nullptr) {
-  return {.first = 2, .access = access, .keyword = keyword, .opaque = true};
+constexpr KeySpec opaque_keys(Access access, std::size_t (*locate)(const Arguments&) = nullptr) {
+  return {.first = 2, .access = access, .opaque = true, .locate = locate};
 }
 
 }  // namespace spillway

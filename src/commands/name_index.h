@@ -3,10 +3,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 #include <vector>
 
+#include "spillway/endian.h"
 #include "spillway/text.h"
 
 namespace spillway {
@@ -53,20 +53,17 @@ class NameIndex {
     const Value* value = nullptr;
   };
 
-  template <typename Word>
-  static std::uint64_t load(const char* bytes) {
-    Word word;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-  }
-
   // Holds each of the first eight bytes. Loads overlap so as not to read past a shorter name.
   static std::uint64_t pack_prefix(std::string_view name) {
     const char* const bytes = name.data();
     const std::size_t size = name.size();
     if (size >= 8) return load<std::uint64_t>(bytes);
-    if (size >= 4) return load<std::uint32_t>(bytes) | load<std::uint32_t>(bytes + size - 4) << 32;
-    if (size >= 2) return load<std::uint16_t>(bytes) | load<std::uint16_t>(bytes + size - 2) << 16;
+    if (size >= 4)
+      return load<std::uint32_t>(bytes) | std::uint64_t{load<std::uint32_t>(bytes + size - 4)}
+                                              << 32;
+    if (size >= 2)
+      return load<std::uint16_t>(bytes) | std::uint64_t{load<std::uint16_t>(bytes + size - 2)}
+                                              << 16;
     return size == 1 ? load<std::uint8_t>(bytes) : 0;
   }
 

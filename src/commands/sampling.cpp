@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace spillway {
@@ -10,6 +11,16 @@ namespace {
 
 constexpr const char* kOutOfRange = "ERR value is out of range";
 constexpr std::int64_t kInt64Max = std::numeric_limits<std::int64_t>::max();
+
+// How many of `size` come before the first of `count`: the least of that many uniform numbers,
+// which is as good as exact while `count` is a small share.
+std::uint64_t draw_gap(FastRandom& random, std::uint64_t size, std::uint64_t count) {
+  constexpr std::uint64_t kSteps = std::uint64_t{1} << 52;
+  const double uniform = static_cast<double>(random.below(kSteps) + 1) / kSteps;
+  const double least = -std::expm1(std::log(uniform) / static_cast<double>(count));
+  const std::uint64_t gap_max = size - count;
+  return std::min(static_cast<std::uint64_t>(least * static_cast<double>(gap_max + 1)), gap_max);
+}
 
 }  // namespace
 
@@ -37,6 +48,7 @@ SampleRequest parse_sample_request(const Arguments& args, std::size_t index,
 void visit_sample(Unit& unit, std::uint64_t size, Sample sample,
                   absl::FunctionRef<void(std::uint64_t)> visit) {
   constexpr std::uint64_t kBytesPerRank = 24;
+  constexpr std::uint64_t kSparseRatio = 32;
   FastRandom& random = unit.random();
   if (sample.repeats || sample.count == 1) {
     for (std::uint64_t left = sample.count; left > 0; --left) visit(random.below(size));
@@ -48,7 +60,11 @@ void visit_sample(Unit& unit, std::uint64_t size, Sample sample,
     }
   } else {
     for (std::uint64_t rank = 0, left = sample.count; left > 0; ++rank) {
-      if (random.below(size - rank) >= left) continue;
+      if (left * kSparseRatio < size - rank) {
+        rank += draw_gap(random, size - rank, left);
+      } else if (random.below(size - rank) >= left) {
+        continue;
+      }
       visit(rank);
       --left;
     }

@@ -24,8 +24,8 @@ ScanOptions parse_scan_options(const Arguments& args, std::size_t first,
   return options;
 }
 
-void reply_scan(CommandContext& ctx, std::uint64_t cursor, std::uint64_t count, ScanStep step) {
-  constexpr std::uint64_t kItemsPerStep = 4096;
+void reply_scan(CommandContext& ctx, std::uint64_t cursor, std::uint64_t count, ScanStep step,
+                std::uint64_t items_per_step) {
   // The elements are held until the cursor that goes before them is known, so it stops at about
   // this size however large COUNT is.
   const std::size_t bytes_max = ctx.unit().scratch_bytes();
@@ -36,7 +36,7 @@ void reply_scan(CommandContext& ctx, std::uint64_t cursor, std::uint64_t count, 
     sizes.push_back(element.size());
   };
   do {
-    const std::uint64_t items = std::min(count, kItemsPerStep);
+    const std::uint64_t items = std::min(count, items_per_step);
     cursor = step(cursor, items, add);
     count -= items;
   } while (cursor != 0 && count > 0 &&

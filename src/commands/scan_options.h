@@ -35,7 +35,9 @@ using AddElement = absl::FunctionRef<void(std::string_view)>;
 using ScanStep =
     absl::FunctionRef<std::uint64_t(std::uint64_t cursor, std::uint64_t count, AddElement)>;
 
-// Takes steps until `count` items are done, and replies with the cursor and the elements.
-void reply_scan(CommandContext& ctx, std::uint64_t cursor, std::uint64_t count, ScanStep step);
+// Takes steps until `count` items are done, and replies with the cursor and the elements. What one
+// step gives must fit in memory, so steps are short unless the items are.
+void reply_scan(CommandContext& ctx, std::uint64_t cursor, std::uint64_t count, ScanStep step,
+                std::uint64_t items_per_step = 16);
 
 }  // namespace spillway

@@ -72,8 +72,9 @@ class WatchedKeys final : Watches::Watcher {
   bool changed(UnixMillis now) const { return changed_ || first_expiry_ < now; }
 
  private:
-  void note_change(std::uint32_t /*database*/, std::string_view /*name*/) override {
-    changed_ = true;
+  void note_change(std::uint32_t /*database*/, std::string_view /*name*/,
+                   Audience audience) override {
+    changed_ = changed_ || audience == Audience::kEveryone;
   }
 
   std::map<std::pair<std::uint32_t, std::string>, Watches::Watch> watches_;

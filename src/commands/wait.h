@@ -20,6 +20,8 @@ struct Wait {
   // It is also run again if the key is gone, or has another type.
   bool on_any_change = false;
   std::optional<UnixMillis> deadline;
+  // It is also run again at this time, which each run that blocks sets anew.
+  std::optional<UnixMillis> retry_at;
   // The request to run again, if not the one that came.
   std::vector<std::string> words;
 };

@@ -12,6 +12,7 @@ spillway_add_library(spillway_engine
   logging.cpp
   memory_budget.cpp
   page_fetcher.cpp
+  page_warmer.cpp
   replayer.cpp
   reply_queue.cpp
   request_batch.cpp

@@ -40,6 +40,7 @@ BaseRewriter::BaseRewriter(AofDirectory& aof, const LogWriter& log, const Store&
 void BaseRewriter::start(const StoreState& state) {
   requested_ = false;
   cancelled_ = false;
+  store_bytes_at_base_ = keeper_.usage().total_bytes;
   // What it takes is freed again when it ends, so it may use the room that is kept for compaction.
   const bool has_room = keeper_.free_bytes() > keeper_.usage().total_bytes + kSpareBytes;
   outcome_ = worker_.run([this, snapshot = Snapshot(store_), state, has_room] {
@@ -83,6 +84,11 @@ bool BaseRewriter::due() const {
   const std::uint64_t room = keeper_.free_bytes() - std::min(keeper_.free_bytes(), reserve);
   if (bytes > 2 * room && bytes > std::max(kSpareBytes, keeper_.usage().total_bytes / 8))
     return true;
+  // Much has been deleted, and the log would hold on to its space until it next doubled.
+  if (keeper_.usage().total_bytes < store_bytes_at_base_ / 4 &&
+      bytes + aof_.closed_sizes().base_bytes > settings_.auto_aof_rewrite_min_bytes) {
+    return true;
+  }
   return bytes > settings_.auto_aof_rewrite_min_bytes &&
          bytes * 100 / settings_.auto_aof_rewrite_percentage > aof_.closed_sizes().base_bytes;
 }

@@ -52,6 +52,8 @@ class BaseRewriter {
   std::future<bool> outcome_;
   std::atomic<bool> cancelled_ = false;
   std::uint64_t rewrites_ = 0;
+  // The size of the store that the base was written from. After a restart, the base's own.
+  std::uint64_t store_bytes_at_base_ = aof_.closed_sizes().base_bytes;
   bool last_failed_ = false;
   Instant retry_at_;
   WorkerPool worker_{"base-rewriter", 1};

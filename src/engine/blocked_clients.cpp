@@ -7,6 +7,7 @@ void BlockedClients::add(Client& client, const CommandSpec& spec, const Argument
   if (wait.words.empty()) wait.words.assign(args.words().begin(), args.words().end());
   if (wait.deadline) deadlines_.emplace(*wait.deadline, &client);
   Waiter& waiter = waiters_[&client] = {client.shared_from_this(), &spec, std::move(wait)};
+  set_retry(waiter, waiter.wait.retry_at);
   for (const std::string_view name :
        args.words().subspan(waiter.wait.first_key, waiter.wait.key_count)) {
     const KeyName key(client.session.database, name);
@@ -21,7 +22,8 @@ void BlockedClients::add(Client& client, const CommandSpec& spec, const Argument
 void BlockedClients::remove(const Client& client) {
   const auto found = waiters_.find(&client);
   if (found == waiters_.end()) return;
-  const Waiter& waiter = found->second;
+  Waiter& waiter = found->second;
+  set_retry(waiter, std::nullopt);
   for (const auto& [queue, place] : waiter.places) {
     queue->second.waiters.erase(place);
     queue->second.waiting_for_any_change -= waiter.wait.on_any_change ? 1 : 0;
@@ -29,6 +31,14 @@ void BlockedClients::remove(const Client& client) {
   }
   if (waiter.wait.deadline) deadlines_.erase({*waiter.wait.deadline, &client});
   waiters_.erase(found);
+}
+
+void BlockedClients::note_time(UnixMillis now) {
+  while (!retries_.empty() && retries_.begin()->first <= now) {
+    Waiter& waiter = *retries_.begin()->second;
+    set_retry(waiter, std::nullopt);
+    for (const auto& [queue, place] : waiter.places) changed_.push_back(queue->first);
+  }
 }
 
 void BlockedClients::serve(TypeOf type_of, Retry retry) {
@@ -44,10 +54,17 @@ std::shared_ptr<Client> BlockedClients::take_timed_out(UnixMillis now) {
   return client;
 }
 
-void BlockedClients::note_change(std::uint32_t database, std::string_view name) {
+void BlockedClients::note_change(std::uint32_t database, std::string_view name,
+                                 Audience /*audience*/) {
   if (!changed_.empty() && changed_.back().first == database && changed_.back().second == name)
     return;
   changed_.emplace_back(database, name);
+}
+
+void BlockedClients::set_retry(Waiter& waiter, std::optional<UnixMillis> time) {
+  if (waiter.wait.retry_at) retries_.erase({*waiter.wait.retry_at, &waiter});
+  waiter.wait.retry_at = time;
+  if (time) retries_.emplace(*time, &waiter);
 }
 
 void BlockedClients::serve_key(const KeyName& key, TypeOf type_of, Retry retry) {
@@ -57,18 +74,19 @@ void BlockedClients::serve_key(const KeyName& key, TypeOf type_of, Retry retry) 
   auto next = queue.waiters.begin();
   // The queue goes with its last waiter.
   for (std::size_t left = queue.waiters.size(); left > 0; --left) {
-    const Waiter& waiter = **next++;
+    Waiter& waiter = **next++;
     const std::optional<ValueType> type = type_of(key.first, key.second);
     if (!type && queue.waiting_for_any_change == 0) return;
     if (type != waiter.wait.type && !waiter.wait.on_any_change) continue;
 
     const std::size_t changes = changed_.size();
     const std::vector<std::string_view> words(waiter.wait.words.begin(), waiter.wait.words.end());
-    if (retry(*waiter.client, *waiter.spec, Arguments(words))) {
-      remove(*waiter.client);
-    } else {
+    if (const std::optional<Wait> again = retry(*waiter.client, *waiter.spec, Arguments(words))) {
+      set_retry(waiter, again->retry_at);
       // It has at most left word of its visit, which serves nobody.
       changed_.resize(changes);
+    } else {
+      remove(*waiter.client);
     }
   }
 }

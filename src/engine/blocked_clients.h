@@ -27,8 +27,9 @@ class BlockedClients final : Watches::Watcher {
   // What a key holds, if anything.
   using TypeOf =
       absl::FunctionRef<std::optional<ValueType>(std::uint32_t database, std::string_view name)>;
-  // Runs a client's command again. False if it is still blocked.
-  using Retry = absl::FunctionRef<bool(Client&, const CommandSpec&, const Arguments&)>;
+  // Runs a client's command again. Returns what it waits for, if it is still blocked.
+  using Retry =
+      absl::FunctionRef<std::optional<Wait>(Client&, const CommandSpec&, const Arguments&)>;
 
   explicit BlockedClients(Watches& watches) : watches_(watches) {}
 
@@ -38,6 +39,8 @@ class BlockedClients final : Watches::Watcher {
   std::size_t size() const { return waiters_.size(); }
 
   bool any_key_changed() const { return !changed_.empty(); }
+  // Counts the keys of those whose time to retry has come as changed.
+  void note_time(UnixMillis now);
   // Retries those whose keys have changed, and then those whose keys that has changed.
   void serve(TypeOf type_of, Retry retry);
   // One whose time is up, which is then no longer blocked. Null if there is none.
@@ -62,13 +65,15 @@ class BlockedClients final : Watches::Watcher {
     std::vector<std::pair<Queues::iterator, std::list<Waiter*>::iterator>> places;
   };
 
-  void note_change(std::uint32_t database, std::string_view name) override;
+  void note_change(std::uint32_t database, std::string_view name, Audience audience) override;
+  void set_retry(Waiter& waiter, std::optional<UnixMillis> time);
   void serve_key(const KeyName& key, TypeOf type_of, Retry retry);
 
   Watches& watches_;
   Queues queues_;
   std::unordered_map<const Client*, Waiter> waiters_;
   std::set<std::pair<UnixMillis, const Client*>> deadlines_;
+  std::set<std::pair<UnixMillis, Waiter*>> retries_;
   std::vector<KeyName> changed_;
 };
 

@@ -40,7 +40,8 @@ bool Checkpointer::writes_paused(Instant now) const { return now - written_at_ >
 
 void Checkpointer::advance(Instant now) {
   const CommitNumber commit = parts_.databases.open_commit();
-  if (std::exchange(commit_seen_, commit) != commit) written_at_ = now;
+  const bool submitted = std::exchange(commit_seen_, commit) != commit;
+  if (submitted || !parts_.committer.builder().empty()) written_at_ = now;
   if (running() && job_->ended) await_attempt();
   if (running() && !outcome_.valid() && now >= retry_at_) launch();
   if (!running() && !parts_.databases.releasing() && due(now)) start();
@@ -74,6 +75,7 @@ double Checkpointer::open_replay_seconds() const {
   const auto reads = static_cast<double>(parts_.databases.ledger().edited_keys);
   return static_cast<double>(tail.commands) * replay_cost::kCommand +
          static_cast<double>(tail.bytes) * replay_cost::kLogByte +
+         static_cast<double>(parts_.databases.ledger().page_visits) * replay_cost::kPageVisit +
          std::min(reads * replay_cost::kRead, warming_seconds_);
 }
 

@@ -93,7 +93,8 @@ bool Engine::take_turn() {
     parts.budget.measure(now);
     parts.rewriter.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
-    parts.reply_room.disk_has_room = !parts.gate.disk_short();
+    parts.reply_room.spare_disk_bytes = parts.databases.ledger().spare_disk_bytes =
+        parts.gate.spare_disk_bytes();
   }
 
   bool more = parts.databases.tidy_some();

@@ -14,6 +14,13 @@ namespace {
 // After this many, a command reads the rest of its pages itself.
 constexpr std::size_t kPageWaitsMax = 16;
 
+// A command that meets many pages is likely to go through them, and not just to pass by.
+std::size_t weigh_visits(std::size_t pages) {
+  constexpr std::size_t kPassedPagesMax = 256;
+  constexpr std::size_t kWalkWeight = 10;
+  return pages <= kPassedPagesMax ? pages : kWalkWeight * pages;
+}
+
 }  // namespace
 
 Executed Executor::execute(Client& client, const CommandSpec& spec, const Arguments& args,
@@ -39,13 +46,13 @@ Executed Executor::execute(Client& client, const CommandSpec& spec, const Argume
     ++parts_.statistics.commands;
   } catch (ColdPages& cold) {
     outcome = Executed::kAwaitsPages;
-    client.replies.take_back(start);
-    parts_.committer.builder().end_unit();
-    unit.uncount();
+    take_back(client, start, unit);
     ++client.page_waits_;
-    client.random_seed_ = unit.random_seed;
     parts_.page_fetcher.start(std::move(cold.pages),
                               [waiting = client.shared_from_this()] { waiting->resume(); });
+  } catch (const OverdueFields&) {
+    outcome = Executed::kUnfinished;
+    take_back(client, start, unit);
   }
   depends_on_ = std::max(depends_on_, unit.depends_on());
   if (blocked_.any_key_changed()) serve_blocked(now);
@@ -65,6 +72,7 @@ void Executor::reject(Client& client, const CommandSpec* spec, std::string_view 
 void Executor::tick() {
   if (blocked_.size() == 0) return;
   const UnixMillis now = parts_.clock.now();
+  blocked_.note_time(now);
   serve_blocked(now);
   while (const std::shared_ptr<Client> client = blocked_.take_timed_out(now)) {
     client->writer_.null_array();
@@ -99,7 +107,15 @@ std::optional<Wait> Executor::run(Client& client, const CommandSpec& spec, const
     reply_error(client, *error);
   }
   parts_.committer.builder().end_unit();
+  if (unit.edits() > 0) parts_.databases.ledger().page_visits += weigh_visits(unit.pages_met());
   return wait;
+}
+
+void Executor::take_back(Client& client, std::uint64_t start, Unit& unit) const {
+  client.replies.take_back(start);
+  client.random_seed_ = unit.random_seed;
+  parts_.committer.builder().end_unit();
+  unit.uncount();
 }
 
 void Executor::serve_blocked(UnixMillis now) {
@@ -119,10 +135,12 @@ void Executor::serve_blocked(UnixMillis now) {
   blocked_.serve(type_of, [&](Client& client, const CommandSpec& spec, const Arguments& args) {
     const std::uint64_t start = client.replies.end();
     Unit unit(parts_.databases, &log, now);
-    if (run(client, spec, args, unit)) return false;
-    parts_.committer.hold(client, start, unit.depends_on());
-    unblock(client);
-    return true;
+    std::optional<Wait> wait = run(client, spec, args, unit);
+    if (!wait) {
+      parts_.committer.hold(client, start, unit.depends_on());
+      unblock(client);
+    }
+    return wait;
   });
 }
 

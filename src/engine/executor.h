@@ -23,6 +23,8 @@ enum class Executed : std::uint8_t {
   kBlocked,
   // It has done nothing. The client is resumed, to run it again, once some pages are in memory.
   kAwaitsPages,
+  // It has only deleted what was overdue, and must run again when writes may go on.
+  kUnfinished,
 };
 
 // Runs one request at a time as a unit, or queues it in its client's transaction, and then serves
@@ -65,6 +67,7 @@ class Executor {
   // Returns what it waits for, if it has blocked.
   std::optional<Wait> run(Client& client, const CommandSpec& spec, const Arguments& args,
                           Unit& unit);
+  void take_back(Client& client, std::uint64_t start, Unit& unit) const;
   void serve_blocked(UnixMillis now);
   void unblock(Client& client);
   void reply_error(Client& client, std::string_view error) const;

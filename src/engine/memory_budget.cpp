@@ -97,7 +97,7 @@ void MemoryBudget::measure(Instant now) {
   overshoot_bytes_ =
       std::min(overshoot_bytes_, minus(waste(memory), stubborn_waste_bytes_ + tolerance));
   if (overshoot_bytes_ > 0 && !std::exchange(defragmenting_, true)) {
-    spilled_before_pass_ = ledger.statistics.spilled_keys;
+    spilled_before_pass_ = ledger.spills;
   }
 }
 
@@ -122,7 +122,7 @@ void MemoryBudget::defragment_some() {
   } while (defragmenting_ && defragmented_at_ < end);
   if (defragmenting_) return;
   // If keys spilled meanwhile, the waste that is left may well be new.
-  const bool undisturbed = databases_.ledger().statistics.spilled_keys == spilled_before_pass_;
+  const bool undisturbed = databases_.ledger().spills == spilled_before_pass_;
   const std::size_t left = waste(allocator::statistics());
   stubborn_waste_bytes_ = undisturbed ? left : std::min(left, total_bytes_ / 32);
 }

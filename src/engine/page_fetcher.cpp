@@ -19,15 +19,14 @@ struct PageFetcher::Job {
 
   std::vector<PageId> pages;
   ReadTicket ticket;
-  std::uint64_t early_writes = 0;
   // The executor takes it out, so that what it holds is never freed by a reader.
   std::function<void()> done;
   std::vector<std::pair<PageId, std::string>> found;
 };
 
 void PageFetcher::start(std::vector<PageId> pages, std::function<void()> done) {
-  auto job = std::make_shared<Job>(Job{std::move(pages), databases_.ticket_for_cold_names(),
-                                       databases_.pages().early_writes(), std::move(done)});
+  auto job = std::make_shared<Job>(
+      Job{std::move(pages), databases_.ticket_for_cold_names(), std::move(done)});
   readers_.post([this, job] {
     job->read(databases_.pages().store());
     mailbox_.post([this, job] {
@@ -38,9 +37,8 @@ void PageFetcher::start(std::vector<PageId> pages, std::function<void()> done) {
 }
 
 void PageFetcher::install(const Job& job) {
-  PageCache& cache = databases_.pages();
-  if (!databases_.holds(job.ticket) || cache.early_writes() != job.early_writes) return;
-  for (const auto& [page, bytes] : job.found) cache.admit(page, bytes);
+  if (!databases_.holds(job.ticket)) return;
+  for (const auto& [page, bytes] : job.found) databases_.pages().admit(page, bytes);
   databases_.ledger().statistics.fetched_pages += job.found.size();
 }
 

@@ -10,7 +10,8 @@ namespace spillway::replay_cost {
 
 constexpr double kCommand = 0.3e-6;
 constexpr double kLogByte = 0.5e-9;
-// Reading one key that a command edits.
+constexpr double kPageVisit = 0.1e-6;
+// Reading one key or page that a command edits.
 constexpr double kRead = 6e-6;
 
 // Reading the whole store into memory, after which replay needs no further read.

@@ -71,25 +71,36 @@ void ReplyQueue::retire_tail() {
   if (retired_.size() > 1 && memory_short()) spool(retired_.back());
 }
 
-void ReplyQueue::open_gap() {
-  keep_tail();
-  gaps_.push_back(retired_.size() - 1);
-}
+void ReplyQueue::open_gap() { gaps_.push_back({.tail_offset = tail.size()}); }
 
 void ReplyQueue::fill_gap(std::string_view bytes) {
-  resize(retired_[gaps_.back()], [bytes](ByteBuffer& gap) { gap.append(bytes); });
+  const Gap gap = gaps_.back();
   gaps_.pop_back();
+  if (overflowed_) return;
+  if (!gap.segment) return tail.insert(gap.tail_offset, bytes);
+  resize(retired_[*gap.segment], [bytes](ByteBuffer& before) { before.append(bytes); });
   retired_bytes_ += bytes.size();
 }
 
 void ReplyQueue::keep_tail() {
+  std::size_t moved = 0;
+  for (Gap& gap : gaps_) {
+    if (gap.segment) continue;
+    gap.segment = retired_.size();
+    const std::string_view before = tail.view().substr(moved, gap.tail_offset - moved);
+    resize(retired_.emplace_back(), [before](ByteBuffer& kept) { kept.append(before); });
+    moved = gap.tail_offset;
+  }
+  retired_bytes_ += moved;
+  tail.consume(moved);
   retired_bytes_ += tail.size();
   resize(retired_.emplace_back(), [this](ByteBuffer& kept) { kept = std::exchange(tail, {}); });
 }
 
 void ReplyQueue::spool(Segment& segment) {
   if (overflowed_ || segment.spool_offset) return;
-  if (!room_.disk_has_room) return overflow("the disk is short of room");
+  if (segment.bytes.size() > room_.spare_disk_bytes) return overflow("the disk is short of room");
+  room_.spare_disk_bytes -= segment.bytes.size();
   try {
     if (!spool_) {
       spool_ = room_.files.open(room_.directory, OpenMode::kAnonymous);

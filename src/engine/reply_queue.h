@@ -21,7 +21,8 @@ struct ReplyRoom {
   std::string directory;
   std::size_t memory_bytes_max = 0;
   std::size_t memory_bytes = 0;
-  bool disk_has_room = true;
+  // What may be spooled until the disk is next measured.
+  std::uint64_t spare_disk_bytes = 0;
 };
 
 // One client's unsent replies, in order. A reply leaves only once the commit that it depends on is
@@ -69,6 +70,11 @@ class ReplyQueue final : public resp::ReplySink {
 
     std::uint64_t size() const { return bytes.size() + spooled_bytes; }
   };
+  // It lies in the tail until that is retired, and then at the end of a segment.
+  struct Gap {
+    std::size_t tail_offset = 0;
+    std::optional<std::size_t> segment;
+  };
   struct Hold {
     std::uint64_t start = 0;
     CommitNumber commit = 0;
@@ -89,7 +95,7 @@ class ReplyQueue final : public resp::ReplySink {
   // What comes before the tail.
   std::deque<Segment> retired_;
   std::uint64_t retired_bytes_ = 0;
-  std::vector<std::size_t> gaps_;
+  std::vector<Gap> gaps_;
   std::deque<Hold> holds_;
   std::unique_ptr<File> spool_;
   std::uint64_t spool_size_ = 0;

@@ -164,6 +164,9 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
     }
 
     const Executed outcome = parts_.executor.execute(client, *request.spec, args, now);
+    if (outcome == Executed::kUnfinished) [[unlikely]] {
+      return park(client, awaiting_gate_);
+    }
     if (outcome != Executed::kAwaitsPages) ++client.next_;
     if (outcome != Executed::kDone) [[unlikely]] {
       // What was fetched for the rest may spill in a long wait.

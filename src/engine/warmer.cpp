@@ -61,7 +61,7 @@ Warmer::Warmer(Databases& databases, const Store& store, WorkerPool& readers, Ma
 Warmer::~Warmer() = default;
 
 void Warmer::start() {
-  if (!prepare_batch()) return;
+  if (!prepare_batch()) return pages_.start();
   readers_.post([this] {
     reading_->read_batch(store_);
     mailbox_.post([this] {
@@ -86,21 +86,18 @@ bool Warmer::worth_noting_names() const {
 }
 
 bool Warmer::prepare_batch() {
-  const Ledger& ledger = databases_.ledger();
-  const std::size_t limit = databases_.resident_limit();
-  const bool full = ledger.resident_bytes > limit - limit / 8;
-  if (filling_ && full) {
-    filling_ = false;
+  if (filling_ && databases_.nearly_full()) {
+    stop_filling();
     if (!worth_noting_names()) remaining_.clear();
   }
-  while (active()) {
+  while (!remaining_.empty()) {
     const std::optional<std::uint32_t> index = databases_.index_of(remaining_.back());
     const bool finished = reading_ && reading_->finished;
     if (index && databases_.at(*index).cold().keys > 0 && !finished) break;
     remaining_.pop_back();
     reading_.reset();
   }
-  if (!active()) {
+  if (remaining_.empty()) {
     reading_.reset();
     return false;
   }

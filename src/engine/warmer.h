@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/mailbox.h"
+#include "engine/page_warmer.h"
 #include "keyspace/databases.h"
 #include "spillway/worker_pool.h"
 
@@ -21,8 +22,11 @@ class Warmer {
   void start();
   // Blocks for as long as it is filling memory.
   void run();
-  bool active() const { return !remaining_.empty(); }
-  void stop_filling() { filling_ = false; }
+  bool active() const { return !remaining_.empty() || pages_.active(); }
+  void stop_filling() {
+    filling_ = false;
+    pages_.stop();
+  }
 
  private:
   struct Reading;
@@ -35,6 +39,8 @@ class Warmer {
   const Store& store_;
   WorkerPool& readers_;
   Mailbox& mailbox_;
+  // Pages come after all keys.
+  PageWarmer pages_{databases_, readers_, mailbox_};
   // Until memory is nearly full.
   bool filling_ = true;
   // The last is being read.

@@ -24,11 +24,15 @@ void WriteGate::update(Instant now) {
   }
   backlog_bytes_max_ = budget_.buffer_bytes();
 
-  const bool disk_short =
-      keeper_.free_bytes() < keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes);
+  const bool disk_short = spare_disk_bytes() == 0;
   if (std::exchange(disk_short_, disk_short) == disk_short) return;
   spdlog::warn(disk_short ? "The disk is short of room: writes that add data are refused"
                           : "The disk has room again");
+}
+
+std::uint64_t WriteGate::spare_disk_bytes() const {
+  const std::uint64_t reserve = keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes);
+  return keeper_.free_bytes() - std::min(keeper_.free_bytes(), reserve);
 }
 
 std::optional<std::string> WriteGate::refusal(bool grows_data) const {

@@ -31,6 +31,8 @@ class WriteGate {
     return checkpointer_.load() < load_allowed_ && committer_.backlog_bytes() < backlog_bytes_max_;
   }
   bool disk_short() const { return disk_short_; }
+  // Beyond what must stay free.
+  std::uint64_t spare_disk_bytes() const;
   // The error for a write that cannot run, and would wait in vain.
   std::optional<std::string> refusal(bool grows_data) const;
 

@@ -85,7 +85,7 @@ Checkpoint Databases::seal() {
   ledger_.open_generation = ledger_.open_generation == Standing::kEvenGeneration
                                 ? Standing::kOddGeneration
                                 : Standing::kEvenGeneration;
-  ledger_.edited_keys = 0;
+  ledger_.edited_keys = ledger_.page_visits = 0;
   ++seals_;
   return checkpoint;
 }
@@ -138,6 +138,7 @@ bool Databases::spill(std::size_t bytes) {
   const std::size_t goal = std::max(resident_limit_, before - std::min(before, bytes));
   while (ledger_.resident_bytes > goal && tidy_some()) {
   }
+  ledger_.spills += ledger_.resident_bytes > goal ? 1 : 0;
   absl::InlinedVector<Keyspace*, 16> keyspaces;
   for (const std::uint32_t index : in_use_) keyspaces.push_back(&at(index));
   spiller_.spill(keyspaces, pages_, ledger_, goal);
@@ -152,10 +153,8 @@ void Databases::spill_pages_after_reads() {
   spiller_.spill({}, pages_, ledger_, ledger_.resident_bytes - bytes);
 }
 
-void Databases::make_room_to_build(PageCache::Mark& first) {
-  if (pages_.dirty_bytes_since(first) >= resident_limit_ / 16 && excess_bytes() > 0) {
-    pages_.write_early(first);
-  }
+void Databases::make_room_to_build() {
+  if (pages_.added_bytes() >= resident_limit_ / 16 && excess_bytes() > 0) pages_.write_early();
   spill_pages_after_reads();
 }
 

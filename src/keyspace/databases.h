@@ -25,6 +25,8 @@ namespace spillway {
 struct ReadTicket {
   // The result holds for names without an entry until more than this many checkpoints have landed.
   std::uint64_t landings_max = 0;
+  // And only until pages are next written early, after which they too can spill.
+  std::uint64_t early_writes = 0;
 };
 
 // The numbered databases, and the keyspace that each one has now. For the executor alone.
@@ -58,9 +60,11 @@ class Databases {
   void swap(std::uint32_t first, std::uint32_t second);
 
   // For names that have no entry now, and so are in no checkpoint that is already sealed.
-  ReadTicket ticket_for_cold_names() const { return {seals_}; }
-  ReadTicket ticket_for_any_names() const { return {landings_}; }
-  bool holds(ReadTicket ticket) const { return landings_ <= ticket.landings_max; }
+  ReadTicket ticket_for_cold_names() const { return {seals_, pages_.early_writes()}; }
+  ReadTicket ticket_for_any_names() const { return {landings_, pages_.early_writes()}; }
+  bool holds(ReadTicket ticket) const {
+    return landings_ <= ticket.landings_max && pages_.early_writes() == ticket.early_writes;
+  }
 
   // Some changes are not logged, such as the scratch work of a command that only reads.
   bool has_changes() const { return ledger_.dirty_bytes > 0 || pages_.has_dropped_objects(); }
@@ -84,6 +88,9 @@ class Databases {
   std::size_t excess_bytes() const {
     return ledger_.resident_bytes - std::min(ledger_.resident_bytes, resident_limit_);
   }
+  bool nearly_full() const {
+    return ledger_.resident_bytes > resident_limit_ - resident_limit_ / 8;
+  }
   // Frees up to about `bytes`, while over the limit. False if it found nothing to free.
   bool spill(std::size_t bytes);
   void spill_after_reads() {
@@ -91,9 +98,9 @@ class Databases {
   }
   // The same in the middle of a command, whose keys must stay.
   void spill_pages_after_reads();
-  // For a command that builds a large value: writes the pages of objects from `first` on to the
-  // store early if memory is short, so that they can spill.
-  void make_room_to_build(PageCache::Mark& first);
+  // For a command that builds a large value: writes pages to the store early if memory is short,
+  // so that they can spill.
+  void make_room_to_build();
   // All that is clean, when no checkpoint is under way.
   void spill_everything();
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "keyspace/entry.h"
 #include "keyspace/name_filter.h"
@@ -40,10 +41,17 @@ struct Ledger {
   std::size_t sealed_bytes = 0;
   // Keys and pages that replaying the open generation's log would have to read.
   std::size_t edited_keys = 0;
+  // Pages that it would visit, of which those on a long walk count many times.
+  std::size_t page_visits = 0;
   // Scheduled since the expirer last looked.
   std::size_t new_expiries = 0;
   // Read or built by commands on the spot, since memory was last made room in.
   std::size_t freshly_read_bytes = 0;
+
+  // What commands may write early until the disk is next measured.
+  std::uint64_t spare_disk_bytes = std::numeric_limits<std::uint64_t>::max();
+  // Rounds of spilling so far. Unlike the statistics, it is never reset.
+  std::uint64_t spills = 0;
 
   // Every name that has spilled, and perhaps more. A keyspace knows if it can rely on that.
   NameFilter cold_names;

@@ -20,6 +20,7 @@ void PageCache::spill(Entry& entry) {
 void PageCache::add(const PageId& page, std::string_view bytes) {
   const Head head{.bytes = bytes};
   ledger_.freshly_read_bytes += bytes.size();
+  added_bytes_ += bytes.size();
   resident_.write(PageName(page).hashed(), nullptr, &head, bytes.size(), Prior::Kind::kAbsent);
 }
 
@@ -73,23 +74,27 @@ void PageCache::note_flush(KeyspaceId keyspace) {
   });
 }
 
-void PageCache::write_early(Mark& mark) {
-  const auto is_new = [&](ObjectId object) { return object >= mark.next_object; };
+void PageCache::write_early() {
+  if (added_bytes_ > ledger_.spare_disk_bytes) {
+    throw StorageError("the disk is short of room for a value that does not fit in memory");
+  }
+  const auto is_new = [&](ObjectId object) { return object >= first_new_object_; };
   CheckpointWriter writer(store_);
-  write_pages(resident_.open(), mark.changes, is_new, writer);
+  write_pages(resident_.open(), first_early_change_, is_new, writer);
   writer.commit_early();
   ++early_writes_;
-  ledger_.freshly_read_bytes += dirty_bytes_since(mark);
-  resident_.forget_changes(mark.changes,
+  ledger_.spare_disk_bytes -= added_bytes_;
+  ledger_.freshly_read_bytes += std::exchange(added_bytes_, 0);
+  resident_.forget_changes(first_early_change_,
                            [&](const Entry& entry) { return is_new(PageName::of(entry).object); });
-  mark.changes = resident_.open().changes.size();
-  mark.dirty_bytes = resident_.open().bytes;
+  first_early_change_ = resident_.open().changes.size();
 }
 
 PageChanges PageCache::seal() {
   resident_.seal();
   open_.generation = resident_.sealed();
   first_new_object_ = next_object_;
+  added_bytes_ = first_early_change_ = 0;
   return std::exchange(open_, {});
 }
 

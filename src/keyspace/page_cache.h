@@ -19,13 +19,6 @@ namespace spillway {
 // each one's owner, from which a checkpoint learns what a flush has orphaned.
 class PageCache {
  public:
-  // A moment in the open generation.
-  struct Mark {
-    ObjectId next_object = 0;
-    std::size_t changes = 0;
-    std::size_t dirty_bytes = 0;
-  };
-
   PageCache(Ledger& ledger, Store& store, ObjectId next_object)
       : ledger_(ledger),
         store_(store),
@@ -60,14 +53,11 @@ class PageCache {
   void discard(ValueType type, const PageSet& pages);
   void note_flush(KeyspaceId keyspace);
 
-  Mark mark() { return {next_object_, resident_.open().changes.size(), resident_.open().bytes}; }
-  std::size_t dirty_bytes_since(const Mark& mark) {
-    return resident_.open().bytes - std::min(resident_.open().bytes, mark.dirty_bytes);
-  }
-  // Puts the pages of objects that are newer than `mark` in the store, and so makes them clean.
-  // No checkpoint has heard of those objects, so after a crash the pages are dropped.
-  void write_early(Mark& mark);
-  // A page that was read before the last of these may be out of date, whatever its ticket says.
+  // Since the last seal or early write.
+  std::size_t added_bytes() const { return added_bytes_; }
+  // Puts the pages of the objects that are newer than the last seal in the store, and so makes them
+  // clean. No checkpoint has heard of those objects, so after a crash the pages are dropped.
+  void write_early();
   std::uint64_t early_writes() const { return early_writes_; }
 
   // Whether a checkpoint has objects to drop, be the log ever so empty.
@@ -90,6 +80,9 @@ class PageCache {
   ObjectId first_new_object_;
   PageChanges open_;
   std::uint64_t early_writes_ = 0;
+  std::size_t added_bytes_ = 0;
+  // The changes before this one are all of older objects.
+  std::size_t first_early_change_ = 0;
   // Objects that may have left clean pages here: those that wait for a pass, and those in one.
   DroppedObjects unpurged_;
   DroppedObjects purging_;

@@ -22,9 +22,12 @@ Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, Val
   }
   if (entry != nullptr && !entry->live()) entry = nullptr;
   if (entry != nullptr && overdue(entry->due())) [[unlikely]] {
-    expire_some({*this, keyspace, database, hashed, entry},
-                std::numeric_limits<std::size_t>::max());
+    constexpr std::size_t kFieldsAtOnce = 1024;
+    expire_some(
+        {*this, keyspace, database, hashed, entry},
+        may_retry_ && edits_ == 0 ? kFieldsAtOnce : std::numeric_limits<std::size_t>::max());
     entry = keyspace.resident().find(hashed);
+    if (overdue(entry->due())) throw OverdueFields();
     if (!entry->live()) entry = nullptr;
   }
 

@@ -28,6 +28,8 @@ enum class Lookup : std::uint8_t {
 struct ColdPages {
   std::vector<PageId> pages;
 };
+// The same in place of deleting all the overdue fields of a hash. Some have been deleted.
+struct OverdueFields {};
 
 // Work that is whole or absent after a crash, such as one command: its way to the data. It expires
 // the keys that it finds overdue, and notes the newest commit that its outcome depends on.
@@ -38,12 +40,15 @@ class Unit {
   Unit(Databases& databases, CommitBuilder* log, UnixMillis now)
       : databases_(databases), log_(log), now_(now) {}
 
-  // Lets it throw ColdPages. A unit that runs it again must be given this one's `random_seed`, so
-  // that it makes the same choices.
+  // Lets it throw ColdPages and OverdueFields. A unit that runs it again must be given this one's
+  // `random_seed`, so that it makes the same choices.
   void allow_retry(bool allowed) { may_retry_ = allowed; }
   std::optional<std::uint64_t> random_seed;
   // Takes back what it has added to the statistics, before it is run again.
   void uncount();
+
+  // Of the command that is running.
+  Audience audience = Audience::kEveryone;
 
   FastRandom& random();
   // What a command may keep in memory for work of its own.
@@ -91,6 +96,7 @@ class Unit {
     if (!replaying()) log_->append(database, words);
   }
 
+  std::size_t pages_met() const { return pages_met_; }
   std::size_t edits() const { return edits_; }
   void depend_on_everything() { depend_on(databases_.open_commit()); }
   CommitNumber depends_on() const { return depends_on_; }
@@ -104,7 +110,7 @@ class Unit {
     Ledger& ledger = databases_.ledger();
     if (!key.exists() || key.entry_->standing != ledger.open_generation) ++ledger.edited_keys;
     note_edit();
-    watches().note_change(key.database_, key.name());
+    watches().note_change(key.database_, key.name(), audience);
     return {key.keyspace_, key.name_};
   }
   void note_edit() {
@@ -122,10 +128,6 @@ class Unit {
   }
   Entry& read_page(const PageId& id);
   void read_pages(std::span<const PageId> ids);
-  void begin_building() {
-    if (!building_since_) building_since_ = pages().mark();
-  }
-  void make_room_to_build() { databases_.make_room_to_build(*building_since_); }
 
   void depend_on(CommitNumber commit) { depends_on_ = std::max(depends_on_, commit); }
   Keyspace& whole_keyspace(std::uint32_t database);
@@ -146,7 +148,6 @@ class Unit {
   bool may_retry_ = false;
   std::size_t pages_met_ = 0;
   std::optional<FastRandom> random_;
-  std::optional<PageCache::Mark> building_since_;
 };
 
 inline KeyEditor Key::edit() const { return unit_.edit(*this); }

@@ -35,10 +35,10 @@ std::size_t Watches::Hash::operator()(const Key& key) const {
   return HashedName(key.second).hash + key.first;
 }
 
-void Watches::tell_watchers(std::uint32_t database, std::string_view name) {
+void Watches::tell_watchers(std::uint32_t database, std::string_view name, Audience audience) {
   const auto found = keys_.find({database, name});
   if (found == keys_.end()) return;
-  for (Watcher* watcher : found->second->watchers) watcher->note_change(database, name);
+  for (Watcher* watcher : found->second->watchers) watcher->note_change(database, name, audience);
 }
 
 }  // namespace spillway

@@ -12,6 +12,9 @@
 
 namespace spillway {
 
+// Who is to hear of a change. As in Redis, the work of a stream's groups breaks no WATCH.
+enum class Audience : std::uint8_t { kEveryone, kBlockedClients, kNobody };
+
 // Tells those who watch a key that it has changed: transactions, and clients that are blocked on
 // it. A key is watched by its name in a numbered database. For the executor alone.
 class Watches {
@@ -19,7 +22,7 @@ class Watches {
   class Watcher {
    public:
     // Called in the middle of a command, so it may only take note.
-    virtual void note_change(std::uint32_t database, std::string_view name) = 0;
+    virtual void note_change(std::uint32_t database, std::string_view name, Audience audience) = 0;
 
    protected:
     ~Watcher() = default;
@@ -42,8 +45,9 @@ class Watches {
     std::list<Watcher*>::iterator place_;
   };
 
-  void note_change(std::uint32_t database, std::string_view name) {
-    if (!keys_.empty()) tell_watchers(database, name);
+  void note_change(std::uint32_t database, std::string_view name,
+                   Audience audience = Audience::kEveryone) {
+    if (!keys_.empty() && audience != Audience::kNobody) tell_watchers(database, name, audience);
   }
   // The names that are watched in a database.
   std::vector<std::string> names_in(std::uint32_t database) const;
@@ -58,7 +62,7 @@ class Watches {
     std::size_t operator()(const Key& key) const;
   };
 
-  void tell_watchers(std::uint32_t database, std::string_view name);
+  void tell_watchers(std::uint32_t database, std::string_view name, Audience audience);
 
   // Each key views its own value's name.
   absl::flat_hash_map<Key, std::unique_ptr<Watched>, Hash> keys_;

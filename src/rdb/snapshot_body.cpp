@@ -14,6 +14,7 @@ std::string_view SnapshotBody::page(PageNumber number) {
 }
 
 void SnapshotBody::read_ahead(std::span<const PageNumber> numbers) {
+  if (cancelled_) throw Cancelled();
   if (bytes_read_ > kMiB) {
     absl::erase_if(pages_, [&](const auto& page) { return !held(page.second.data()); });
     bytes_read_ = 0;

@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -16,8 +17,12 @@ namespace spillway {
 // A value as a snapshot of the store has it, for any one thread to read. It keeps a few pages.
 class SnapshotBody final : private PageHolds, public Body {
  public:
-  SnapshotBody(const Store& store, const Snapshot& snapshot, const Head& head)
-      : Body(head, *this), store_(store), snapshot_(snapshot) {}
+  // What a read throws once `cancelled` is set.
+  struct Cancelled {};
+
+  SnapshotBody(const Store& store, const Snapshot& snapshot, const Head& head,
+               const std::atomic<bool>& cancelled)
+      : Body(head, *this), store_(store), snapshot_(snapshot), cancelled_(cancelled) {}
 
   std::string_view page(PageNumber number) override;
   bool has_in_memory(PageNumber number) override { return pages_.contains(number); }
@@ -36,6 +41,7 @@ class SnapshotBody final : private PageHolds, public Body {
 
   const Store& store_;
   const Snapshot& snapshot_;
+  const std::atomic<bool>& cancelled_;
   absl::node_hash_map<PageNumber, std::string> pages_;
   std::size_t bytes_read_ = 0;
 };

@@ -20,8 +20,12 @@ bool write_snapshot(std::unique_ptr<File> file, const Store& store, const Snapsh
     for (HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong); heads.valid();
          heads.next()) {
       if (cancelled.load(std::memory_order_relaxed)) return false;
-      SnapshotBody body(store, snapshot, heads.head());
-      kWriters[static_cast<std::size_t>(body.head().type)](out, heads.key().name, body);
+      SnapshotBody body(store, snapshot, heads.head(), cancelled);
+      try {
+        kWriters[static_cast<std::size_t>(body.head().type)](out, heads.key().name, body);
+      } catch (const SnapshotBody::Cancelled&) {
+        return false;
+      }
     }
   }
   out.finish();

@@ -148,7 +148,7 @@ void Connection::watch_stall() {
   stall_timer_.expires_after(stalled_ ? 10 * kStallTime : kStallTime);
   stall_timer_.async_wait([this, self = self()](const asio::error_code& error) {
     if (error || !awaiting_room_ || !socket_.is_open()) return;
-    if (replies.spooling() && !engine_.reply_room().disk_has_room) {
+    if (replies.spooling() && engine_.reply_room().spare_disk_bytes == 0) {
       spdlog::warn("Closing client {}: its unread replies take disk that is short", session.id);
       return close();
     }

@@ -83,10 +83,24 @@ void Tree::insert(const Cursor& place, const Record& record) {
 }
 
 void Tree::replace(const Cursor& place, const Record& record) {
+  if (const Record old = place.record();
+      old.value.size() == record.value.size() && old.key == record.key) {
+    record.value.copy(edit_value(place).data(), record.value.size());
+    return;
+  }
   TreeEditor(place, sizes_).edit_leaf(1, {&record, 1});
 }
 
 void Tree::erase(const Cursor& place) { TreeEditor(place, sizes_).edit_leaf(1, {}); }
+
+std::span<char> Tree::edit_value(const Cursor& place) {
+  const std::string_view value = place.value();
+  const auto offset = value.data() - place.leaf_.bytes().data();
+  char* const head = body_->resize_head(body_->head().bytes.size());
+  char* const leaf = place.page_ == Cursor::kRoot ? head + Cursor::root_offset(body_->head().bytes)
+                                                  : body_->edit_page(place.page_).data();
+  return {leaf + offset, value.size()};
+}
 
 bool Tree::put(const Record& record) {
   const Cursor place = find(record.key);

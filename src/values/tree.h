@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -75,6 +76,8 @@ class Tree {
   // In a tree used by key, the key must stay as it is.
   void replace(const Cursor& place, const Record& record);
   void erase(const Cursor& place);
+  // The record's value, to be changed in place before anything else is done with any tree.
+  std::span<char> edit_value(const Cursor& place);
 
   // Its key, if the tree is used by key, must be above all others.
   void append(const Record& record) { insert(at(size()), record); }

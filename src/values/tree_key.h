@@ -1,11 +1,11 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "spillway/endian.h"
 
@@ -14,13 +14,18 @@ namespace spillway {
 // Builds a key for a tree from parts, so that keys sort as their parts do. Values may use it too.
 class TreeKey {
  public:
-  TreeKey& byte(char tag) {
-    bytes_.push_back(tag);
-    return *this;
-  }
+  // Not defaulted, or `TreeKey()` would fill the room with zeros.
+  TreeKey() {}
+
+  TreeKey& byte(char tag) { return append({&tag, 1}); }
   // Keeps the order only as the last part.
   TreeKey& append(std::string_view bytes) {
-    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+    if (size_ <= kShortBytesMax && bytes.size() <= kShortBytesMax - size_) [[likely]] {
+      bytes.copy(short_.data() + size_, bytes.size());
+    } else {
+      append_long(bytes);
+    }
+    size_ += bytes.size();
     return *this;
   }
   TreeKey& fixed(std::uint64_t number, std::size_t width = 8) {
@@ -34,7 +39,9 @@ class TreeKey {
     return fixed(kShortNumberMax + width, 1).fixed(number, width);
   }
 
-  operator std::string_view() const { return {bytes_.data(), bytes_.size()}; }
+  operator std::string_view() const {
+    return {long_.empty() ? short_.data() : long_.data(), size_};
+  }
 
   // These read a part from the front of `rest`.
   static std::uint64_t take_fixed(std::string_view& rest, std::size_t width = 8) {
@@ -50,7 +57,13 @@ class TreeKey {
  private:
   static constexpr std::uint64_t kShortNumberMax = 247;
 
-  absl::InlinedVector<char, 120> bytes_;
+  static constexpr std::size_t kShortBytesMax = 128;
+
+  void append_long(std::string_view bytes);
+
+  std::size_t size_ = 0;
+  std::vector<char> long_;
+  std::array<char, kShortBytesMax> short_;
 };
 
 }  // namespace spillway

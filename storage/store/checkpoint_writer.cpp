@@ -3,6 +3,9 @@
 #include <rocksdb/snapshot.h>
 #include <rocksdb/sst_file_writer.h>
 
+#include <limits>
+#include <optional>
+
 #include "storage/store/database.h"
 #include "storage/store/records.h"
 
@@ -42,16 +45,28 @@ class CheckpointWriter::Drafts {
   void erase_objects(ObjectRange objects) {
     if (!snapshot_) snapshot_.emplace(store_);
     for (std::size_t family = 0; family < kTypeCount; ++family) {
-      if (!database_.populated[family]) continue;
-      const PageId first{.object = objects.first, .type = static_cast<ValueType>(family)};
-      const PageCursor pages(*snapshot_, first, Walk::kShort);
-      if (!pages.valid() || pages.page().object >= objects.end) continue;
+      ObjectId& next = next_stored_object_[family];
+      if (next < objects.first) {
+        const PageId first{.object = objects.first, .type = static_cast<ValueType>(family)};
+        const PageCursor pages(*snapshot_, first, Walk::kShort);
+        next = pages.valid() ? pages.page().object : std::numeric_limits<ObjectId>::max();
+      }
+      if (next >= objects.end) continue;
       name_range(records::kPageTag, objects);
       dropped_bytes_[family] += database_.approximate_bytes(family, key.view(), value.view());
       added(family, writer(family).DeleteRange(key.view(), value.view()));
     }
     name_range(records::kOwnerTag, objects);
     added(kSystemFamily, writer(kSystemFamily).DeleteRange(key.view(), value.view()));
+  }
+
+  // So that a restart does not forget what there is to reclaim.
+  void put_waste() {
+    key.append(kWasteKey);
+    for (std::size_t family = 0; family < kTypeCount; ++family) {
+      append_little_endian(value, database_.dropped_bytes[family] + dropped_bytes_[family]);
+    }
+    put(kSystemFamily);
   }
 
   void ingest() {
@@ -115,6 +130,8 @@ class CheckpointWriter::Drafts {
   const Store& store_;
   Database& database_;
   std::optional<Snapshot> snapshot_;
+  // The first that each family has, from the last range on.
+  std::array<ObjectId, kTypeCount> next_stored_object_{};
   std::array<std::uint64_t, kTypeCount> dropped_bytes_{};
   std::array<std::unique_ptr<rocksdb::SstFileWriter>, kFamilyCount> writers_;
   std::array<std::vector<std::string>, kFamilyCount> paths_;
@@ -180,6 +197,7 @@ void CheckpointWriter::commit(const StoreState& state) {
   drafts_->key.append(kStateKey);
   drafts_->value.append(state.format());
   drafts_->put(kSystemFamily);
+  drafts_->put_waste();
   drafts_->ingest();
 }
 

@@ -35,7 +35,8 @@ class CheckpointWriter {
   void delete_page(const PageId& page);
   void put_owner(ObjectId object, KeyspaceId owner);
   void delete_owner(ObjectId object);
-  // Their pages and owners. In any order, but not objects that this checkpoint puts anything for.
+  // Their pages and owners. In rising order, and not objects that this checkpoint puts anything
+  // for.
   void drop_objects(ObjectRange objects);
 
   // The log must be synced up to the position in `state`. If the last step fails the process halts,

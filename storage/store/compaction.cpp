@@ -26,6 +26,8 @@ bool worth_compacting(Database& database, std::size_t family, const StoreState& 
   rocksdb::ColumnFamilyMetaData metadata;
   database.db->GetColumnFamilyMetaData(database.families[family], &metadata);
 
+  // Read first, so that the tables hold the deletions that it counts.
+  const std::uint64_t dropped = database.dropped_bytes[family];
   std::uint64_t entries = 0;
   std::uint64_t deletions = 0;
   std::uint64_t dropped_ranges = 0;
@@ -40,7 +42,7 @@ bool worth_compacting(Database& database, std::size_t family, const StoreState& 
   }
 
   if (dropped_ranges == 0) {
-    database.dropped_bytes[family] = 0;
+    database.dropped_bytes[family] -= dropped;
     return false;
   }
 
@@ -49,7 +51,7 @@ bool worth_compacting(Database& database, std::size_t family, const StoreState& 
     flushed -=
         std::min(flushed, approximate_bytes(database, family, live.keyspace, live.keyspace + 1));
   }
-  const std::uint64_t garbage = flushed + database.dropped_bytes[family];
+  const std::uint64_t garbage = flushed + dropped;
   return garbage >= kGarbageBytesMin && garbage > metadata.size / 5;
 }
 
@@ -94,13 +96,14 @@ void reclaim_space(Store& store, const StoreState& state) {
   Database& database = store.database();
   for (std::size_t family = 0; family < kFamilyCount; ++family) {
     if (!database.populated[family] || !worth_compacting(database, family, state)) continue;
-    database.dropped_bytes[family] = 0;
+    const std::uint64_t dropped = database.dropped_bytes[family];
     rocksdb::CompactRangeOptions options;
     options.exclusive_manual_compaction = false;
     const rocksdb::Status status =
         database.db->CompactRange(options, database.families[family], nullptr, nullptr);
     if (status.IsManualCompactionPaused()) return;
     database.check(status, "compact");
+    database.dropped_bytes[family] -= dropped;
   }
 }
 

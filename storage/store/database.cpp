@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "spillway/byte_buffer.h"
+#include "spillway/endian.h"
 #include "spillway/error.h"
 #include "storage/store/rocksdb_file_system.h"
 
@@ -129,6 +130,12 @@ Database::Database(FileSystem& file_system, std::string directory, std::size_t c
     rocksdb::ColumnFamilyMetaData metadata;
     db->GetColumnFamilyMetaData(families[family], &metadata);
     populated[family] = metadata.file_count > 0;
+  }
+  std::string waste;
+  const rocksdb::Status status = db->Get({}, families[kSystemFamily], kWasteKey, &waste);
+  if (!status.IsNotFound()) check(status, "read");
+  for (std::size_t family = 0; family < std::min(kTypeCount, waste.size() / 8); ++family) {
+    dropped_bytes[family] = load<std::uint64_t>(waste.data() + 8 * family);
   }
   for (const std::string& name : files.list(path)) {
     if (name.starts_with(kDraftPrefix)) files.remove(path + "/" + name);

@@ -31,6 +31,7 @@ inline std::size_t runs_in(const rocksdb::LevelMetaData& level) {
 
 // In the system family.
 constexpr std::string_view kStateKey = "state";
+constexpr std::string_view kWasteKey = "waste";
 
 // The open RocksDB, tuned for a store that is written by ingestion alone. Private to this folder.
 class Database {

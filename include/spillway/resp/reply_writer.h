@@ -74,7 +74,8 @@ class ReplyWriter {
   // For an array whose length is known only once its elements are written.
   void begin_array() { sink_.open_gap(); }
   void end_array(std::size_t elements) { fill_gap('*', elements); }
-  // The same array, as a set.
+  // The same array, as a set or a map.
+  void end_map(std::size_t pairs) { resp3() ? fill_gap('%', pairs) : fill_gap('*', 2 * pairs); }
   void end_set(std::size_t members) { fill_gap(resp3() ? '~' : '*', members); }
 
   // A bulk string of `size` that is written in pieces, and then ended.

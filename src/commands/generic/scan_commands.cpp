@@ -14,16 +14,19 @@ namespace spillway {
 namespace {
 
 void scan(CommandContext& ctx) {
+  constexpr std::uint64_t kKeysPerStep = 4096;
   const std::uint64_t start = to_cursor(ctx.args().bytes(1));
   const ScanOptions options = parse_scan_options(ctx.args(), 2, std::nullopt);
-  reply_scan(ctx, start, options.count,
-             [&](std::uint64_t cursor, std::uint64_t count, AddElement add) {
-               const auto collect = [&](std::string_view name, ValueType type) {
-                 if (options.type && !equals_ignoring_case(*options.type, type_name(type))) return;
-                 if (options.matches(name)) add(name);
-               };
-               return ctx.unit().scan(ctx.session().database, cursor, count, collect);
-             });
+  reply_scan(
+      ctx, start, options.count,
+      [&](std::uint64_t cursor, std::uint64_t count, AddElement add) {
+        const auto collect = [&](std::string_view name, ValueType type) {
+          if (options.type && !equals_ignoring_case(*options.type, type_name(type))) return;
+          if (options.matches(name)) add(name);
+        };
+        return ctx.unit().scan(ctx.session().database, cursor, count, collect);
+      },
+      kKeysPerStep);
 }
 
 void keys(CommandContext& ctx) {

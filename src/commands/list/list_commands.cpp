@@ -85,6 +85,8 @@ void ltrim(CommandContext& ctx) {
   const std::int64_t stop = ctx.args().integer(3);
   auto list = open_list(ctx, 1, Lookup::kWrite);
   const RankRange kept = to_rank_range(start, stop, list.size());
+  // As in Redis, it breaks a WATCH even if nothing goes.
+  if (list.exists() && kept.count == list.size()) list.key().edit();
   list.trim(kept.first, kept.count);
   ctx.reply().ok();
 }

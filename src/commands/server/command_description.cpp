@@ -81,7 +81,9 @@ void write_names(resp::ReplyWriter& reply, const Names& names) {
 
 std::string_view access_mode(Access access) {
   if (has_any(access, Access::kBlind)) return has_any(access, Access::kDelete) ? "RM" : "OW";
-  return has_any(access, Access::kUpdate | Access::kInsert | Access::kDelete) ? "RW" : "RO";
+  return has_any(access, Access::kUpdate | Access::kInsert | Access::kDelete | Access::kRefresh)
+             ? "RW"
+             : "RO";
 }
 
 Names key_flag_names(Access access) {

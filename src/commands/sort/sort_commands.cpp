@@ -73,13 +73,26 @@ void sort(CommandContext& ctx) {
 
 constexpr Acl kSortable = Acl::kSet | Acl::kSortedSet | Acl::kList;
 
+// The last STORE counts, and the word may also be another option's value.
+std::size_t locate_target(const Arguments& args) {
+  std::size_t target = 0;
+  for (std::size_t index = 2; index + 1 < args.size(); ++index) {
+    if (args.is(index, "store")) {
+      target = ++index;
+    } else if (args.is(index, "by") || args.is(index, "get")) {
+      ++index;
+    }
+  }
+  return target;
+}
+
 constexpr CommandSpec kCommands[] = {
     {.name = "sort",
      .arity = -2,
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = kSortable | Acl::kDangerous,
      .keys = {key_at(1, Access::kRead), opaque_keys(Access::kRead),
-              opaque_keys(Access::kBlind | Access::kUpdate, "store")},
+              opaque_keys(Access::kBlind | Access::kUpdate, locate_target)},
      .handler = sort</*kMayStore=*/true>,
      .since = "1.0.0",
      .summary = "Sorts a list, set or sorted set, and returns or stores the result."},

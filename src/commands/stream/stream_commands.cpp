@@ -176,6 +176,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
      .acl = Acl::kStream,
      .keys = {key_at(1, Access::kUpdate)},
+     .audience = Audience::kBlockedClients,
      .handler = xsetid,
      .since = "5.0.0",
      .summary = "Sets a stream's last ID and its counters."},

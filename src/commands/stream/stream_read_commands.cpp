@@ -196,6 +196,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kBlocking,
      .acl = Acl::kStream,
      .keys = {half_of_rest_after("STREAMS", 4, Access::kRead)},
+     .audience = Audience::kNobody,
      .handler = xreadgroup,
      .since = "5.0.0",
      .summary = "Delivers entries to a consumer of a group, and may wait for them."},

@@ -34,10 +34,7 @@ void StreamsReply::begin_stream(std::string_view key) {
 
 bool StreamsReply::finish() {
   if (streams_ == 0) return false;
-  char header[resp::kHeaderBytesMax];
-  const char marker = reply_.resp3() ? '%' : '*';
-  reply_.sink().fill_gap(
-      {header, resp::put_header(header, marker, static_cast<std::int64_t>(streams_))});
+  reply_.resp3() ? reply_.end_map(streams_) : reply_.end_array(streams_);
   return true;
 }
 

@@ -38,14 +38,13 @@ class ChunkKey {
 void write_chunk(Tree& tree, std::size_t offset, std::string_view part) {
   const ChunkKey key(offset);
   const Cursor place = tree.find(key);
-  if (!place.valid() && part == std::string_view(kZeros.data(), part.size())) return;
-  std::array<char, kChunkBytes> chunk;
-  if (part.size() < kChunkBytes) {
-    std::memcpy(chunk.data(), place.valid() ? place.value().data() : kZeros.data(), kChunkBytes);
+  if (place.valid()) {
+    part.copy(tree.edit_value(place).data() + offset % kChunkBytes, part.size());
+  } else if (part != std::string_view(kZeros.data(), part.size())) {
+    std::array<char, kChunkBytes> chunk{};
     part.copy(chunk.data() + offset % kChunkBytes, part.size());
-    part = {chunk.data(), chunk.size()};
+    tree.insert(place, {key, {chunk.data(), chunk.size()}});
   }
-  place.valid() ? tree.replace(place, {key, part}) : tree.insert(place, {key, part});
 }
 
 }  // namespace
