@@ -17,6 +17,7 @@ spillway_add_tests(commands_tests
     scan_commands_test.cpp
     string_commands_test.cpp
     subsequence_test.cpp
+    transaction_commands_test.cpp
   LIBRARIES spillway_test_support)
 
 add_subdirectory(bitmap)

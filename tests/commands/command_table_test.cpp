@@ -62,7 +62,7 @@ TEST(CommandTableTest, EveryRowIsCompleteAndItsKeysLieWithinItsArity) {
     EXPECT_EQ(row->handler == nullptr, needs_subcommand);
     EXPECT_FALSE(row->since.empty() || row->summary.empty());
     for (const KeySpec& keys : row->key_specs()) {
-      if (keys.opaque) continue;
+      if (keys.opaque || keys.keyword != nullptr) continue;
       // A run that goes on to the last argument may be empty, as PFMERGE's sources are.
       const bool may_be_empty = keys.counted || keys.last == -1;
       EXPECT_LT(may_be_empty ? keys.first - 1 : keys.first, std::abs(row->arity));

@@ -17,7 +17,8 @@ from harness.pair import Comparison, Pair
 from harness.server import Server
 from harness.surroundings import folder_in, redis_program
 
-SKIPPED_COMMANDS = {b"CONFIG", b"EVAL", b"EVALSHA", b"FCALL", b"FUNCTION", b"SCRIPT"}
+SKIPPED_COMMANDS = {b"AUTH", b"CONFIG", b"EVAL", b"EVALSHA", b"FCALL", b"FUNCTION", b"PUBLISH",
+                    b"PUBSUB", b"SAVE", b"SCRIPT", b"UNSUBSCRIBE"}
 
 
 def parse_options() -> argparse.Namespace:

@@ -30,6 +30,10 @@ void expect_holds(const Entry& entry, std::string_view name, const Head& head) {
   EXPECT_EQ(entry.type(), head.type);
   EXPECT_EQ(entry.expiry(), head.expiry);
   EXPECT_EQ(entry.head().spliced, head.spliced);
+  EXPECT_EQ(entry.head().chunked, head.chunked);
+  EXPECT_EQ(entry.head().part_expiry, head.part_expiry);
+  EXPECT_EQ(entry.head().pages.object, head.pages.object);
+  EXPECT_EQ(entry.head().pages.last, head.pages.last);
   EXPECT_EQ(entry.bytes(), head.bytes);
   EXPECT_EQ(entry.block_size(), sallocx(&entry, 0));
 }
@@ -57,7 +61,13 @@ INSTANTIATE_TEST_SUITE_P(, EntryTest, testing::Values(0, 1, 254, 255, 256, 70'00
 TEST_P(EntryTest, HoldsWhatItWasGiven) {
   for (const std::size_t size : {0U, 1U, 100U, 70'000U}) {
     const std::string value = pattern(size, 'a');
-    for (const Head& head : {Head{.bytes = value}, Head{ValueType::kStream, kDue, true, value}}) {
+    for (const Head& head : {Head{.bytes = value},
+                             Head{.spliced = true, .chunked = true, .expiry = kDue, .bytes = value},
+                             Head{.type = ValueType::kHash,
+                             .expiry = kDue,
+                             .part_expiry = kDue,
+                             .pages = {7, 9},
+                             .bytes = value}}) {
       expect_holds(*create(name, &head, size), name, head);
     }
   }

@@ -16,7 +16,7 @@ class WatchedFileSystem::WatchedFile final : public File {
   }
   bool read_if_cached(std::uint64_t offset, std::span<char> out) override {
     // What is not cached is reported by the read that follows.
-    if (!real_->read_if_cached(offset, out)) return false;
+    if (owner_.nothing_cached_ || !real_->read_if_cached(offset, out)) return false;
     owner_.report(FileOperation::kRead, path_);
     return true;
   }

@@ -34,6 +34,7 @@ class WatchedFileSystem final : public FileSystem {
 
   // It is called on any thread.
   void watch(Watcher watcher);
+  void pretend_nothing_is_cached() { nothing_cached_ = true; }
   void pretend_free_bytes(std::uint64_t bytes) { free_bytes_max_ = bytes; }
 
   std::unique_ptr<File> open(const std::string& path, OpenMode mode) override;
@@ -52,6 +53,7 @@ class WatchedFileSystem final : public FileSystem {
   void report(FileOperation operation, const std::string& path);
 
   FileSystem& real_ = posix_file_system();
+  std::atomic<bool> nothing_cached_ = false;
   std::mutex mutex_;
   std::shared_ptr<const Watcher> watcher_;
   std::atomic<std::uint64_t> free_bytes_max_ = std::numeric_limits<std::uint64_t>::max();

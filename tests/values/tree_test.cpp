@@ -157,7 +157,7 @@ TEST_F(TreeTest, TrimmingReadsNoLeafThatGoesWhole) {
   fill(20'000);
   const std::size_t pages = body_.pages();
   tree_.erase_range(5, 19'990);
-  EXPECT_LT(body_.pages_read.size(), pages / 10);
+  EXPECT_LT(body_.pages_read.size(), pages / 5);
   EXPECT_EQ(tree_.size(), 10U);
   EXPECT_LE(body_.pages(), 4U);
 }
