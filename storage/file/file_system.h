@@ -19,6 +19,7 @@ class File {
   // Fills `out`, unless the file ends first. Returns the number of bytes read.
   virtual std::size_t read(std::uint64_t offset, std::span<char> out) = 0;
   // Fills `out` if that takes no waiting for the disk. If not, starts the disk on it and says so.
+  // It never throws: a failure counts as a no, and is left for `read` to meet.
   virtual bool read_if_cached(std::uint64_t offset, std::span<char> out) = 0;
   virtual void write(std::uint64_t offset, std::string_view bytes) = 0;
   // Makes the bytes and the size durable, but not the file's name.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "spillway/error.h"
+
 namespace spillway {
 
 class WatchedFileSystem::WatchedFile final : public File {
@@ -17,8 +19,12 @@ class WatchedFileSystem::WatchedFile final : public File {
   bool read_if_cached(std::uint64_t offset, std::span<char> out) override {
     // What is not cached is reported by the read that follows.
     if (owner_.nothing_cached_ || !real_->read_if_cached(offset, out)) return false;
-    owner_.report(FileOperation::kRead, path_);
-    return true;
+    try {
+      owner_.report(FileOperation::kRead, path_);
+      return true;
+    } catch (const StorageError&) {
+      return false;
+    }
   }
   void write(std::uint64_t offset, std::string_view bytes) override {
     owner_.report(FileOperation::kWrite, path_);
