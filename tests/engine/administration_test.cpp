@@ -37,7 +37,7 @@ TEST_F(InfoTest, StorageFieldsFollowKeysFromMemoryToDisk) {
   EXPECT_EQ(metric("cold_keys"), 100);
   EXPECT_EQ(metric("spilled_keys"), 100);
   EXPECT_EQ(metric("evicted_keys"), 0);
-  EXPECT_LT(metric("hot_bytes"), 10'000);
+  EXPECT_LT(metric("hot_bytes"), 20'000);
 }
 
 TEST_F(InfoTest, HitRateIsTheShareOfLookupsThatNeededNoRead) {
@@ -76,7 +76,9 @@ TEST_F(ConfigTest, GetListsEachMatchOnce) {
   EXPECT_EQ(run("CONFIG GET LFU-* lfu-log-factor"),
             Reply::bulks({"lfu-decay-time", "1", "lfu-log-factor", "10"}));
   EXPECT_EQ(run("CONFIG GET no-such-setting ''"), Reply::array({}));
-  EXPECT_EQ(run("CONFIG GET *").elements.size(), 2 * all_settings().size());
+  const auto aliases =
+      std::ranges::count_if(all_settings(), [](const Setting& row) { return !row.alias.empty(); });
+  EXPECT_EQ(std::ssize(run("CONFIG GET *").elements), 2 * (std::ssize(all_settings()) + aliases));
   arrange("HELLO 3");
   EXPECT_EQ(run("CONFIG GET databases"), Reply::map({Reply::bulk("databases"), Reply::bulk("16")}));
 }

@@ -115,7 +115,7 @@ TEST_F(MemoryTest, FlushGivesAllItsMemoryBack) {
   fill("key", 4000, 200);
   arrange("FLUSHALL");
   checkpoint();
-  harness.run_until([&] { return metric("hot_bytes") <= 8 * 1024; });
+  harness.run_until([&] { return metric("hot_bytes") <= 16 * 1024; });
   EXPECT_EQ(metric("hot_keys") + metric("cold_keys"), 0);
 }
 

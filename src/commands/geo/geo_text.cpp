@@ -41,7 +41,7 @@ void reply_distance(resp::ReplyWriter& reply, double distance) {
   // Rounding the product, as Redis does, is not always what printf would do.
   const long long scaled = std::llrint(distance * kScale);
   std::array<char, 32> text{};
-  char* const point = std::to_chars(text.begin(), text.end(), scaled / kScale).ptr;
+  char* const point = std::to_chars(text.begin(), text.begin() + 20, scaled / kScale).ptr;
   // The leading 1 keeps the fraction's zeros, and then makes way for the point.
   char* const end = std::to_chars(point, text.end(), kScale + scaled % kScale).ptr;
   *point = '.';

@@ -51,7 +51,7 @@ char* put_decimal(char* out, DecimalFloat number) {
     const auto point = static_cast<std::size_t>(whole_digits);
     return put(put(put(out, digits.substr(0, point)), "."), digits.substr(point));
   }
-  *out++ = digits.front();
+  out = put(out, digits.substr(0, 1));
   if (digits.size() > 1) out = put(put(out, "."), digits.substr(1));
   return put(put(out, whole_digits > 0 ? "e+" : "e-"), Decimal(magnitude));
 }
