@@ -1,5 +1,7 @@
 #include "values/stream/progress.h"
 
+#include <limits>
+
 namespace spillway::streams {
 namespace {
 
@@ -25,6 +27,10 @@ void advance(Position& position, Id id, const State& state) {
     ++*position.entries_read;
   } else if (state.entries_added > 0) {
     position.entries_read = entries_added_up_to(id, state);
+  }
+  // XSETID can start the counts anywhere, and the log must be able to hold this one.
+  if (position.entries_read > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
+    position.entries_read.reset();
   }
   position.last_id = id;
 }

@@ -74,6 +74,13 @@ TEST_P(StreamGroupTest, ReleasedEntriesAreClaimedFirstInTheOrderOfTheirRelease) 
             "[[s [[3-0 [n 3] 1800000000005 0] [2-0 [n 2] 1800000000005 0] [1-0 [n 1] 5 1]]]]");
 }
 
+TEST_P(StreamGroupTest, ACountTooLargeToLogBecomesUnknown) {
+  run("XSETID s 3 ENTRIESADDED 9223372036854775807");
+  run("XADD s 4 n 4");
+  run("XREADGROUP GROUP g ann NOACK STREAMS s >");
+  EXPECT_THAT(take_log(), testing::Contains("XGROUP SETID s g 4-0 ENTRIESREAD -1"));
+}
+
 TEST_P(StreamGroupTest, AGroupOfTheSameNameStartsAfresh) {
   run("XREADGROUP GROUP g ann STREAMS s >");
   EXPECT_EQ(ask("XGROUP DESTROY s g"), "1");

@@ -76,6 +76,8 @@ family.define(
     id=old_id,
     odd_id=lambda draw: draw.pick(ODD_IDS[:-2]),
     shorter=shorter,
+    # Around the size whose listpack form changed in Redis 8.8.
+    disputed=lambda draw: b"d" * draw.random.randint(16377, 16379),
     group="12@ 'g' | 4@ 'h' | 'g\x00' | ''",
     consumer="3@ 'ann' | 3@ 'bob' | 'cy' | ''",
     entry="6@ 'f' value | 2@ 'f' value 'n' integer | (member value)+",
@@ -91,7 +93,7 @@ family.define(
 )
 family.forms("""
     24 XADD key [NOMKSTREAM] new_id entry
-    1 XADD key odd_id entry
+    1 XADD key (odd_id entry | new_id 'f' disputed)
     2 XADD key new_id entry; XADD same_key '*' entry
     1 XADD key 4000000000000~'-*' entry
     4 XADD key new_id entry; XADD same_key token '*' ('f' 0..3 | 'f' 1 'n' 2 | 'n' 2 'f' 1)
