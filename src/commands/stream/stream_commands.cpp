@@ -34,21 +34,27 @@ void check_size(FieldWords fields) {
   if (bytes > kEntryBytesMax) throw CommandError("ERR Elements are too large to be stored");
 }
 
-// Where nodes end depends on the settings, so the log says exactly what went.
-std::uint64_t trim_and_log(CommandContext& ctx, Stream& stream, const Trim& request) {
-  const Trimmed trimmed = trim(stream, request);
-  if (trimmed.entries == 0) return 0;
-  const auto log = [&](std::string_view strategy, std::string_view threshold) {
-    const std::string_view rule = request.references == References::kDelete ? "DELREF" : "ACKED";
-    const std::string_view words[] = {"XTRIM", ctx.args().bytes(1), strategy, threshold, rule};
-    ctx.log_as(std::span(words, request.references == References::kKeep ? 4 : 5));
-  };
-  if (const Id* least = std::get_if<Id>(&trimmed.exact_threshold)) {
-    log("MINID", IdText(*least));
-  } else {
-    log("MAXLEN", to_decimal(std::get<std::uint64_t>(trimmed.exact_threshold)));
+// Logs XTRIM, or XADD with `id` and `fields`. Where nodes end depends on the settings, so it says
+// exactly what was trimmed.
+void log_effect(CommandContext& ctx, std::string_view command, const Trimmed& trimmed,
+                std::string_view id = {}, FieldWords fields = {}) {
+  absl::InlinedVector<std::string_view, 32> words = {command, ctx.args().bytes(1)};
+  std::optional<IdText> least;
+  std::optional<Decimal> length;
+  if (trimmed.entries > 0) {
+    if (const Id* threshold = std::get_if<Id>(&trimmed.exact_threshold)) {
+      words.insert(words.end(), {"MINID", least.emplace(*threshold)});
+    } else {
+      words.insert(words.end(),
+                   {"MAXLEN", length.emplace(std::get<std::uint64_t>(trimmed.exact_threshold))});
+    }
+    if (trimmed.references != References::kKeep) {
+      words.emplace_back(trimmed.references == References::kDelete ? "DELREF" : "ACKED");
+    }
   }
-  return trimmed.entries;
+  if (!id.empty()) words.push_back(id);
+  words.insert(words.end(), fields.begin(), fields.end());
+  ctx.log_as(words);
 }
 
 // Answers a retry with the ID of its first try.
@@ -81,24 +87,26 @@ void xadd(CommandContext& ctx) {
   if (!stream.exists()) stream.create(default_token_limits(settings));
   stream.append(id, options.fields,
                 {settings.stream_node_max_entries, settings.stream_node_max_bytes});
-  const std::string_view key = ctx.args().bytes(1);
+  const Trimmed trimmed = options.trim ? trim(stream, *options.trim) : Trimmed();
   const IdText text(id);
-  absl::InlinedVector<std::string_view, 32> logged = {"XADD", key, text};
-  logged.insert(logged.end(), options.fields.begin(), options.fields.end());
-  ctx.log_as(logged);
-  if (!options.producer.empty()) {
-    // Apart from the XADD, which a server that replays it must not take for a retry.
+  if (options.producer.empty()) {
+    log_effect(ctx, "XADD", trimmed, text, options.fields);
+  } else {
     Tokens(stream, ctx.unit().now()).add(options.producer, options.token, id);
-    ctx.log_as({"XIDMPRECORD", key, options.producer, options.token, text});
+    // Apart from the XADD, which replay must not take for a retry, and while the entry is there.
+    log_effect(ctx, "XADD", {}, text, options.fields);
+    ctx.log_as({"XIDMPRECORD", ctx.args().bytes(1), options.producer, options.token, text});
+    if (trimmed.entries > 0) log_effect(ctx, "XTRIM", trimmed);
   }
-  if (options.trim) trim_and_log(ctx, stream, *options.trim);
   ctx.reply().bulk(text);
 }
 
 void xtrim(CommandContext& ctx) {
   const Trim request = parse_xtrim(ctx);
   auto stream = ctx.open<Stream>(1, Lookup::kWrite);
-  ctx.reply().count(trim_and_log(ctx, stream, request));
+  const Trimmed trimmed = trim(stream, request);
+  if (trimmed.entries > 0) log_effect(ctx, "XTRIM", trimmed);
+  ctx.reply().count(trimmed.entries);
 }
 
 [[noreturn]] void refuse_smaller(std::string_view what, std::string_view than) {

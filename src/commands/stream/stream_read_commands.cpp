@@ -153,6 +153,9 @@ void xreadgroup(CommandContext& ctx) {
     Group group = Group::find(stream, *request.group).value();
     GroupRead read(ctx, ctx.args().bytes(request.key_at(index)), stream, group, request);
     ids[index] == kMaxId ? read.news(streams) : read.history(streams, ids[index]);
+    if (const std::optional<UnixMillis> next = read.next_claim()) {
+      request.wait.retry_at = std::min(*next, request.wait.retry_at.value_or(*next));
+    }
   }
   if (streams.finish()) return;
   request.blocks ? block_or_time_out(ctx, std::move(request.wait)) : ctx.reply().null_array();

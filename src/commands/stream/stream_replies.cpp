@@ -34,6 +34,7 @@ void StreamsReply::begin_stream(std::string_view key) {
 
 bool StreamsReply::finish() {
   if (streams_ == 0) return false;
+  // RESP2 has an array of pairs, and not a flat one.
   reply_.resp3() ? reply_.end_map(streams_) : reply_.end_array(streams_);
   return true;
 }

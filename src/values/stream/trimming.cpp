@@ -35,7 +35,7 @@ std::uint64_t count_in_whole_nodes(const Stream& stream, const Trim& request) {
 
 // As in Redis, it ends with the first node that the threshold does not let go whole.
 Trimmed trim_one_by_one(Stream& stream, const Trim& request) {
-  Trimmed trimmed;
+  Trimmed trimmed = {.references = request.references};
   for (auto node = stream.first_node(); node; node = stream.node_after(*node)) {
     if (!within_limit(request, trimmed.entries + node->entries)) break;
     const bool whole = lets_go(request, stream.length(), node->entries, node->last);

@@ -32,6 +32,7 @@ struct Trimmed {
   std::uint64_t entries = 0;
   // If there were any: a threshold that removes just those, wherever the nodes end.
   std::variant<std::uint64_t, Id> exact_threshold;
+  References references = References::kKeep;
 };
 
 Trimmed trim(Stream& stream, const Trim& request);

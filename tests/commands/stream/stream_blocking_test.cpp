@@ -11,10 +11,10 @@ class StreamBlockingTest : public testing::Test {
   StreamBlockingTest() { harness.run("XGROUP CREATE s g $ MKSTREAM"); }
 
   std::shared_ptr<TestClient> block(std::string_view line) {
-    const std::int64_t before = harness.metric("blocked_clients");
     std::shared_ptr<TestClient> client = harness.connect();
     client->send(line);
-    harness.run_until([&] { return harness.metric("blocked_clients") > before; });
+    harness.run("PING");
+    EXPECT_TRUE(client->received.empty());
     return client;
   }
   std::string answer(const std::shared_ptr<TestClient>& client) {
@@ -53,6 +53,15 @@ TEST_F(StreamBlockingTest, AReadTimesOut) {
   const auto reader = block("XREAD BLOCK 50 STREAMS s $");
   harness.clock.advance(51ms);
   EXPECT_EQ(answer(reader), "nil");
+}
+
+TEST_F(StreamBlockingTest, AConsumerThatClaimsWakesWhenAnEntryHasBeenIdleLongEnough) {
+  const auto ann = block("XREADGROUP GROUP g ann BLOCK 0 STREAMS s >");
+  const auto bob = block("XREADGROUP GROUP g bob BLOCK 0 CLAIM 1000 STREAMS s >");
+  harness.run("XADD s 1 n 1");
+  EXPECT_EQ(answer(ann), "[[s [[1-0 [n 1]]]]]");
+  harness.clock.advance(1001ms);
+  EXPECT_EQ(answer(bob), "[[s [[1-0 [n 1] 1001 1]]]]");
 }
 
 TEST_F(StreamBlockingTest, AReleasedEntryWakesAConsumerThatClaims) {

@@ -47,6 +47,7 @@ TEST_P(StreamTest, EntriesKeepTheirFieldsWhenTheOneThatNamedThemIsGone) {
 
 TEST_P(StreamTest, AnEmptiedStreamStaysAndRemembersItsLastId) {
   EXPECT_EQ(ask("XADD s MAXLEN 0 7 a 1"), "7-0");
+  EXPECT_THAT(take_log(), ElementsAre("XADD s MAXLEN 0 7-0 a 1"));
   EXPECT_EQ(ask("XLEN s"), "0");
   EXPECT_EQ(ask("TYPE s"), "stream");
   EXPECT_EQ(ask("XADD s 7-* a 1"), "7-1");
@@ -80,8 +81,8 @@ TEST_P(StreamTest, TrimmingAckedEntriesSparesWhatAGroupStillWants) {
 
 TEST_P(StreamTest, ARetryGetsItsFirstIdUntilTheTokenExpires) {
   EXPECT_EQ(ask("XADD s IDMP p t * a 1"), "1800000000000-0");
-  EXPECT_THAT(take_log(),
-              ElementsAre("XADD s 1800000000000-0 a 1", "XIDMPRECORD s p t 1800000000000-0"));
+  EXPECT_THAT(take_log(), ElementsAre("MULTI", "XADD s 1800000000000-0 a 1",
+                                      "XIDMPRECORD s p t 1800000000000-0", "EXEC"));
   advance(99s);
   EXPECT_EQ(ask("XADD s IDMP p t * a 2"), "1800000000000-0");
   EXPECT_THAT(take_log(), IsEmpty());

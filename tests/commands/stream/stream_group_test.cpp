@@ -24,9 +24,10 @@ SPILLWAY_TEST_IN_EVERY_MODE(StreamGroupTest);
 
 TEST_P(StreamGroupTest, DeliveriesAreLoggedWithTheirTimes) {
   EXPECT_EQ(ask("XREADGROUP GROUP g ann COUNT 2 STREAMS s >"), "[[s [[1-0 [n 1]] [2-0 [n 2]]]]]");
-  EXPECT_THAT(take_log(),
-              ElementsAre("XGROUP SETID s g 2-0 ENTRIESREAD 2",
-                          "XCLAIM s g ann 0 1-0 2-0 TIME 1800000000000 RETRYCOUNT 1 FORCE JUSTID"));
+  EXPECT_THAT(
+      take_log(),
+      ElementsAre("MULTI", "XGROUP SETID s g 2-0 ENTRIESREAD 2",
+                  "XCLAIM s g ann 0 1-0 2-0 TIME 1800000000000 RETRYCOUNT 1 FORCE JUSTID", "EXEC"));
   advance(40ms);
   EXPECT_EQ(ask("XACK s g 1 3"), "1");
   EXPECT_EQ(ask("XPENDING s g - + 9"), "[[2-0 ann 40 1]]");

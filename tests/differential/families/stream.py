@@ -138,6 +138,7 @@ family.forms("""
 """, whole=True)
 family.forms("""
     3 XADD key {references | trim | NOMKSTREAM} new_id entry
+    1 XADD key new_id entry; XADD same_key token MAXLEN 0..9 '*' entry
     2 XTRIM key {references | trim}
     1 XGROUP DESTROY key group
     1 XGROUP DELCONSUMER key group consumer
