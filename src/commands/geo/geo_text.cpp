@@ -44,7 +44,7 @@ void reply_distance(resp::ReplyWriter& reply, double distance) {
   char* const point = std::to_chars(text.begin(), text.begin() + 20, scaled / kScale).ptr;
   // The leading 1 keeps the fraction's zeros, and then makes way for the point.
   char* const end = std::to_chars(point, text.end(), kScale + scaled % kScale).ptr;
-  *point = '.';
+  text.at(static_cast<std::size_t>(point - text.begin())) = '.';
   reply.bulk({text.begin(), end});
 }
 
