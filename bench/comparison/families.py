@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from . import rounds, usage
+from . import client, rounds
 from .family_table import FAMILIES, Family, Layout
 from .figures import THROUGHPUT, Figure, Reading, Unit
 from .load import Load
@@ -56,8 +56,12 @@ class _Case:
 _CASES = [_Case(family, shape) for family in FAMILIES for shape in ("small", "huge")]
 
 
-def _resident_bytes(contender: Contender) -> int:
-    return usage.resident_bytes(contender.server.running_pid())
+def _allocated_bytes(contender: Contender) -> int:
+    """The resident size would hide what grows into pages that were freed before."""
+    contender.server.thaw()
+    allocated = int(client.info(contender.server.port)["used_memory"])
+    contender.server.freeze()
+    return allocated
 
 
 def _measure(trials: Sequence[Trial]) -> Results:
@@ -76,7 +80,7 @@ def _measure(trials: Sequence[Trial]) -> Results:
             case.fill(contenders, case.layout("rest", scale * BALLAST_SHARE))
         if weighed:
             rounds.rest(everyone, quiet_seconds)
-        before = {contender.server: _resident_bytes(contender) for contender in everyone}
+        before = {contender.server: _allocated_bytes(contender) for contender in everyone}
         for case, contenders in cases:
             case.fill(contenders, case.layout("data", scale))
         rounds.rest(everyone, quiet_seconds)
@@ -85,7 +89,7 @@ def _measure(trials: Sequence[Trial]) -> Results:
             layout = case.layout("data", scale)
             for contender in contenders if case.memory() in wanted else []:
                 # At a tiny scale a server may even shrink.
-                grown = max(1, _resident_bytes(contender) - before[contender.server])
+                grown = max(1, _allocated_bytes(contender) - before[contender.server])
                 yield contender.trial, case.memory(), Reading(grown / (layout.keys * layout.size))
             yield from rounds.race_each(contenders, layout.data(), {
                 figure: replace(load, commands=tuple(map(layout.spell, load.commands)))

@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 namespace spillway {
-namespace {
 
-[[noreturn]] void refuse_time(const CommandContext& ctx) {
+void refuse_time(const CommandContext& ctx) {
   throw CommandError(
       fmt::format("ERR invalid expire time in '{}' command", to_lower(ctx.args().bytes(0))));
 }
-
-}  // namespace
 
 UnixMillis to_time(CommandContext& ctx, ExpiryOption form, std::int64_t amount) {
   const bool in_seconds = form == ExpiryOption::kEx || form == ExpiryOption::kExAt;

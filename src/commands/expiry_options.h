@@ -29,6 +29,8 @@ struct ExpiryChange {
 constexpr ExpiryChange kKeepExpiry = {.keep = true};
 constexpr ExpiryChange kClearExpiry = {};
 
+[[noreturn]] void refuse_time(const CommandContext& ctx);
+
 // The time that `amount` stands for after one of kTimeOptions. Throws if it overflows.
 UnixMillis to_time(CommandContext& ctx, ExpiryOption form, std::int64_t amount);
 

@@ -5,6 +5,10 @@
 
 namespace spillway {
 
+[[gnu::flatten]] std::string_view PagedBody::page(PageNumber number) {
+  return unit_.page(id_of(number)).bytes();
+}
+
 void PagedBody::read_ahead(std::span<const PageNumber> numbers) {
   std::vector<PageId> cold;
   for (const PageNumber number : numbers) {

@@ -12,7 +12,7 @@ namespace spillway {
 // A value whose pages are in the executor's cache. Where its head is kept is left open.
 class PagedBody : public Body {
  public:
-  std::string_view page(PageNumber number) final { return unit_.page(id_of(number)).bytes(); }
+  std::string_view page(PageNumber number) final;
   bool has_in_memory(PageNumber number) final { return pages().find(id_of(number)) != nullptr; }
   void read_ahead(std::span<const PageNumber> numbers) final;
 

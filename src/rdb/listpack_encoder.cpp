@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "spillway/endian.h"
-#include "values/stream/listpack_form.h"
+#include "values/listpack_size.h"
 
 namespace spillway::rdb {
 namespace {
@@ -12,11 +12,11 @@ constexpr std::size_t kUnknownCount = 0xffff;
 
 }  // namespace
 
-ListpackEncoder::ListpackEncoder() : bytes_(streams::kEmptyListpackBytes - 1, '\0') {}
+ListpackEncoder::ListpackEncoder() : bytes_(kEmptyListpackBytes - 1, '\0') {}
 
 void ListpackEncoder::add(std::int64_t number) {
   const auto bits = static_cast<std::uint64_t>(number);
-  const std::size_t size = streams::listpack_integer_bytes(number);
+  const std::size_t size = listpack_integer_bytes(number);
   if (size <= 2) {
     append_big_endian(bytes_, size == 1 ? bits : 0xc000U | (bits & 0x1fffU), size);
   } else {
@@ -29,7 +29,7 @@ void ListpackEncoder::add(std::int64_t number) {
 
 void ListpackEncoder::add(std::string_view text) {
   if (const std::optional<std::int64_t> number = parse_integer(text)) return add(*number);
-  const std::size_t header_bytes = streams::listpack_string_header_bytes(text.size());
+  const std::size_t header_bytes = listpack_string_header_bytes(text.size());
   if (header_bytes <= 2) {
     append_big_endian(bytes_, (header_bytes == 1 ? 0x80U : 0xe000U) | text.size(), header_bytes);
   } else {
@@ -43,7 +43,7 @@ void ListpackEncoder::add(std::string_view text) {
 // Its size is read from the right, seven bits a byte, for as long as the top bit is set.
 void ListpackEncoder::end_element(std::size_t size) {
   std::size_t more = 0;
-  for (std::size_t left = streams::listpack_back_length_bytes(size); left > 0; --left) {
+  for (std::size_t left = listpack_back_length_bytes(size); left > 0; --left) {
     bytes_.push_back(static_cast<char>(((size >> (7 * (left - 1))) & 0x7fU) | more));
     more = 0x80;
   }

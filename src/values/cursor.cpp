@@ -19,13 +19,6 @@ std::uint64_t Cursor::rank() const {
   return rank;
 }
 
-void Cursor::descend(std::size_t index) {
-  path_[depth_++] = {page_, index};
-  page_ = leaf_.link(index).page;
-  leaf_ = Node(body_->page(page_));
-  hold_.keep(body_->holds(), leaf_.bytes().data());
-}
-
 void Cursor::change_leaf(bool forward) {
   for (std::size_t depth = depth_; depth-- > 0;) {
     const Node node = node_at(*body_, path_[depth].page);

@@ -55,7 +55,12 @@ class Cursor {
   }
 
   // While it descends, `leaf_` is the node that it has reached.
-  void descend(std::size_t index);
+  void descend(std::size_t index) {
+    path_[depth_++] = {page_, index};
+    page_ = leaf_.link(index).page;
+    leaf_ = Node(body_->page(page_));
+    hold_.keep(body_->holds(), leaf_.bytes().data());
+  }
   void change_leaf(bool forward);
   void read_ahead(std::size_t index, bool forward);
 

@@ -11,18 +11,20 @@ namespace {
 
 constexpr std::size_t kNarrowOffsetMax = std::numeric_limits<std::uint16_t>::max();
 
-// Most keys differ within their first word, which spares a call to memcmp.
-int compare(std::string_view left, std::string_view right) {
-  if (left.size() >= 8 && right.size() >= 8) {
-    const std::uint64_t left_word = load_big_endian(left.data());
-    const std::uint64_t right_word = load_big_endian(right.data());
-    if (left_word != right_word) return left_word < right_word ? -1 : 1;
+// The first eight bytes, padded with zeros. Keys whose words differ sort as those do.
+std::uint64_t first_word(std::string_view key) {
+  if (key.size() >= 8) return load_big_endian(key.data());
+  std::uint64_t word = 0;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    word |= std::uint64_t{load<std::uint8_t>(&key[i])} << (56 - 8 * i);
   }
-  const std::size_t shared = std::min<std::size_t>({left.size(), right.size(), 7});
-  for (std::size_t i = 0; i < shared; ++i) {
-    if (left[i] != right[i]) return load<std::uint8_t>(&left[i]) - load<std::uint8_t>(&right[i]);
-  }
-  return left.compare(right);
+  return word;
+}
+
+// The same without a branch, for a key that eight readable bytes follow.
+std::uint64_t first_word_unchecked(std::string_view key) {
+  const std::size_t half_bits = 4 * std::min<std::size_t>(key.size(), 8);
+  return load_big_endian(key.data()) & ~(~std::uint64_t{0} >> half_bits >> half_bits);
 }
 
 void add_to(char* number, std::int64_t change) {
@@ -68,20 +70,32 @@ std::string Node::encode(unsigned level, std::span<const Record> records) {
   return bytes;
 }
 
-std::size_t Node::lower_bound(std::string_view key) const { return count_below<false>(0, key); }
+[[gnu::flatten]] std::size_t Node::lower_bound(std::string_view key) const {
+  return count_below<false>(0, key);
+}
 
-std::size_t Node::child_for(std::string_view key) const { return count_below<true>(1, key) - 1; }
+[[gnu::flatten]] std::size_t Node::child_for(std::string_view key) const {
+  return count_below<true>(1, key) - 1;
+}
 
-template <bool kOrEqual>
+// Which way a search goes cannot be predicted, so it takes no branch on that.
+template <bool kInner>
 std::size_t Node::count_below(std::size_t first, std::string_view key) const {
-  std::size_t end = count_;
-  while (first < end) {
-    const std::size_t middle = (first + end) / 2;
-    const bool below = compare(record(middle).key, key) < (kOrEqual ? 1 : 0);
-    first = below ? middle + 1 : first;
-    end = below ? end : middle;
+  if (first >= count_) return first;
+  const std::uint64_t word = first_word(key);
+  const auto below = [&](std::size_t index) -> std::size_t {
+    const std::string_view other = record(index).key;
+    const std::uint64_t other_word =
+        kInner && other.data() != nullptr ? first_word_unchecked(other) : first_word(other);
+    if (other_word == word) [[unlikely]] {
+      return other.compare(key) < (kInner ? 1 : 0) ? 1 : 0;
+    }
+    return other_word < word ? 1 : 0;
+  };
+  for (std::size_t left = count_ - first; left > 1; left -= left / 2) {
+    first += below(first + left / 2 - 1) * (left / 2);
   }
-  return first;
+  return first + below(first);
 }
 
 std::optional<std::size_t> Node::size_after(const Splice& splice) const {

@@ -64,6 +64,7 @@ class Node {
     const std::size_t key_size = read_varint(start);
     return {{start, key_size}, {start + key_size, stop}};
   }
+  const char* start_of(std::size_t index) const { return data_ + offset(index); }
   Link link(std::size_t index) const {
     return load<Link>(data_ + end_offset(index) - sizeof(Link));
   }
@@ -126,7 +127,8 @@ class Node {
   std::size_t boundary(std::size_t index) const {
     return index < count_ ? offset(index) : static_cast<std::size_t>(end_ - data_);
   }
-  template <bool kOrEqual>
+  // In an inner node, equal keys count too.
+  template <bool kInner>
   std::size_t count_below(std::size_t first, std::string_view key) const;
 
   const char* begin_ = nullptr;

@@ -9,9 +9,14 @@ namespace spillway {
 namespace {
 
 // A search meets its cache misses one after another. Asked for at once, they overlap.
-void prefetch_page(std::string_view bytes) {
-  const std::size_t size = std::min(bytes.size(), 2 * kKiB);
-  for (std::size_t offset = 64; offset < size; offset += 64) prefetch(bytes.data() + offset);
+void prefetch_keys(const Node& leaf) {
+  constexpr std::size_t kLineBytes = 64;
+  const std::string_view bytes = leaf.bytes();
+  if (bytes.size() > 2 * kLineBytes * leaf.count()) {
+    for (std::size_t index = 0; index < leaf.count(); ++index) prefetch(leaf.start_of(index));
+  } else if (bytes.size() <= kSmallPages.leaf_bytes) {
+    for (std::size_t at = kLineBytes; at < bytes.size(); at += kLineBytes) prefetch(&bytes[at]);
+  }
 }
 
 // Makes the links of a copied node lead to copies.
@@ -53,11 +58,11 @@ Cursor Tree::at(std::uint64_t rank) const {
   return cursor;
 }
 
-Cursor Tree::find(std::string_view key) const {
+[[gnu::flatten]] Cursor Tree::find(std::string_view key) const {
   Cursor cursor(*body_, root());
   while (cursor.leaf_.level() > 0) {
     cursor.descend(cursor.leaf_.child_for(key));
-    if (cursor.leaf_.level() == 0) prefetch_page(cursor.leaf_.bytes());
+    if (cursor.leaf_.level() == 0) prefetch_keys(cursor.leaf_);
   }
   cursor.index_ = cursor.leaf_.lower_bound(key);
   cursor.valid_ = cursor.index_ < cursor.leaf_.count() && cursor.key() == key;

@@ -20,7 +20,7 @@ struct PageSizes {
   static constexpr std::size_t kOverhead = 32;
 
   std::size_t leaf_bytes = 2 * kKiB - kOverhead;
-  std::size_t inner_bytes = 2 * kKiB - kOverhead;
+  std::size_t inner_bytes = 4 * kKiB - kOverhead;
   // Up to this, the whole tree is one leaf inside the head.
   std::size_t packed_bytes = 8 * kKiB;
 };

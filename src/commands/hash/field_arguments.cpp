@@ -53,8 +53,7 @@ UnixMillis to_field_time(CommandContext& ctx, ExpiryOption form, std::string_vie
   if (number < 0) throw CommandError("ERR invalid expire time, must be >= 0");
   const UnixMillis time = to_time(ctx, form, number);
   if (time <= Hash::kExpiryMax) return time;
-  throw CommandError(
-      fmt::format("ERR invalid expire time in '{}' command", to_lower(ctx.args().bytes(0))));
+  refuse_time(ctx);
 }
 
 }  // namespace spillway

@@ -50,27 +50,22 @@ void pop(CommandContext& ctx) {
     auto list = open_list(ctx, 1, Lookup::kWrite);
     return list.exists() ? pop_into_reply(ctx, list, kEnd, 1) : ctx.reply().null();
   }
-  const std::int64_t count =
-      args.integer(2, {.min = 0}, "ERR value is out of range, must be positive");
+  const std::uint64_t count = pop_count(args);
   auto list = open_list(ctx, 1, Lookup::kWrite);
   if (!list.exists()) return ctx.reply().null_array();
-  pop_as_array(ctx, list, kEnd, static_cast<std::uint64_t>(count));
+  pop_as_array(ctx, list, kEnd, count);
 }
 
 // Replies with a pair: the name of the first of these keys that exists, and what
 // `take(list, name)` replies. False if none does.
 template <typename Take>
 bool take_from_first(CommandContext& ctx, std::size_t first_key, std::size_t key_count, Take take) {
-  for (std::size_t index = first_key; index < first_key + key_count; ++index) {
-    if (auto list = open_list(ctx, index, Lookup::kWrite); list.exists()) {
-      ctx.reply().array(2);
-      ctx.reply().bulk(ctx.args().bytes(index));
-      take(list, ctx.args().bytes(index));
-      return true;
-    }
-    ctx.unit().release_keys();
-  }
-  return false;
+  const auto serve = [&](std::string_view name, List& list) {
+    ctx.reply().array(2);
+    ctx.reply().bulk(name);
+    take(list, name);
+  };
+  return serve_first<List>(ctx, first_key, key_count, serve, listpack_limit(ctx));
 }
 
 template <End kEnd>

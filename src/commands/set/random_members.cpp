@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "commands/blocking.h"
 #include "commands/key_effects.h"
 #include "commands/sampling.h"
 #include "commands/set/set_support.h"
@@ -70,8 +71,7 @@ void pop_some(CommandContext& ctx, Set& set, std::uint64_t count) {
 
 void spop_with_count(CommandContext& ctx) {
   if (ctx.args().size() > 3) throw CommandError(errors::kSyntax);
-  const auto count = static_cast<std::uint64_t>(
-      ctx.args().integer(2, {.min = 0}, "ERR value is out of range, must be positive"));
+  const std::uint64_t count = pop_count(ctx.args());
   auto set = ctx.open<Set>(1, Lookup::kWrite);
   if (count < set.size()) return pop_some(ctx, set, count);
   reply_members(ctx.reply(), set);

@@ -92,10 +92,9 @@ void xadd(CommandContext& ctx) {
   if (options.producer.empty()) {
     log_effect(ctx, "XADD", trimmed, text, options.fields);
   } else {
-    Tokens(stream, ctx.unit().now()).add(options.producer, options.token, id);
     // Apart from the XADD, which replay must not take for a retry, and while the entry is there.
     log_effect(ctx, "XADD", {}, text, options.fields);
-    ctx.log_as({"XIDMPRECORD", ctx.args().bytes(1), options.producer, options.token, text});
+    record_token(ctx, stream, options.producer, options.token, id);
     if (trimmed.entries > 0) log_effect(ctx, "XTRIM", trimmed);
   }
   ctx.reply().bulk(text);

@@ -24,7 +24,20 @@ bool take_limit(OptionParser& option, std::string_view name, std::int64_t max,
   return true;
 }
 
+void log_limits(CommandContext& ctx, TokenLimits limits) {
+  ctx.log_as({"XCFGSET", ctx.args().bytes(1), "IDMP-DURATION", to_decimal(limits.seconds),
+              "IDMP-MAXSIZE", to_decimal(limits.count)});
+}
+
 }  // namespace
+
+void record_token(CommandContext& ctx, Stream& stream, std::string_view producer,
+                  std::string_view token, Id id) {
+  // Until now the limits came from the settings, which may differ on replay.
+  if (!stream.state().uses_tokens) log_limits(ctx, stream.state().token_limits);
+  Tokens(stream, ctx.unit().now()).add(producer, token, id);
+  ctx.log_as({"XIDMPRECORD", ctx.args().bytes(1), producer, token, IdText(id)});
+}
 
 // The order of the fields does not count, but how often each comes does.
 std::array<char, 16> content_token(FieldWords fields) {
@@ -57,8 +70,7 @@ void xcfgset(CommandContext& ctx) {
   const TokenLimits after = {seconds.value_or(before.seconds), count.value_or(before.count)};
   if (after != before) {
     Tokens(stream, ctx.unit().now()).set_limits(after);
-    ctx.log_as({"XCFGSET", ctx.args().bytes(1), "IDMP-DURATION", to_decimal(after.seconds),
-                "IDMP-MAXSIZE", to_decimal(after.count)});
+    log_limits(ctx, after);
   }
   ctx.reply().ok();
 }
@@ -73,13 +85,12 @@ void xidmprecord(CommandContext& ctx) {
   if (!stream.exists()) throw CommandError(errors::kNoSuchKey);
   if (!stream.contains(id)) throw CommandError("ERR No such message in stream");
 
-  Tokens tokens(stream, ctx.unit().now());
-  const std::optional<Id> known = tokens.find(producer, token);
+  const std::optional<Id> known = Tokens(stream, ctx.unit().now()).find(producer, token);
   // When it was logged, the known one had expired.
   if (known && known != id && !ctx.unit().replaying()) {
     throw CommandError("ERR IID already exists for this producer with a different stream ID");
   }
-  if (known != id) tokens.add(producer, token, id);
+  if (known != id) record_token(ctx, stream, producer, token, id);
   ctx.reply().ok();
 }
 

@@ -37,19 +37,6 @@ std::uint64_t pop_array(CommandContext& ctx, Opened<SortedSet>& set, End end, st
   return count;
 }
 
-// Calls `serve(name, set)` for the first of these keys that exists, and tells whether there was
-// one.
-template <typename Serve>
-bool serve_first(CommandContext& ctx, std::size_t first_key, std::size_t key_count, Serve serve) {
-  for (std::size_t index = first_key; index < first_key + key_count; ++index) {
-    if (auto set = ctx.open<SortedSet>(index, Lookup::kWrite); set.exists()) {
-      serve(ctx.args().bytes(index), set);
-      return true;
-    }
-  }
-  return false;
-}
-
 void wait_for(CommandContext& ctx, std::size_t first_key, std::size_t key_count,
               std::optional<UnixMillis> deadline) {
   block_or_time_out(ctx, {.first_key = first_key,
@@ -63,11 +50,9 @@ void zpop(CommandContext& ctx) {
   const Arguments& args = ctx.args();
   if (args.size() > 3) throw CommandError(errors::kSyntax);
   const bool counted = args.size() == 3;
-  const std::int64_t count =
-      counted ? args.integer(2, {.min = 0}, "ERR value is out of range, must be positive") : 1;
+  const std::uint64_t count = counted ? pop_count(args) : 1;
   auto set = ctx.open<SortedSet>(1, Lookup::kWrite);
-  pop_array(ctx, set, kEnd, static_cast<std::uint64_t>(count),
-            counted && ctx.reply().resp3() ? Shape::kPairs : Shape::kFlat);
+  pop_array(ctx, set, kEnd, count, counted && ctx.reply().resp3() ? Shape::kPairs : Shape::kFlat);
 }
 
 template <End kEnd>
@@ -83,7 +68,7 @@ void bzpop(CommandContext& ctx) {
     });
     ctx.log_as({pop_command(kEnd), name});
   };
-  if (!serve_first(ctx, 1, key_count, serve)) wait_for(ctx, 1, key_count, deadline);
+  if (!serve_first<SortedSet>(ctx, 1, key_count, serve)) wait_for(ctx, 1, key_count, deadline);
 }
 
 bool serve_multi_pop(CommandContext& ctx, const MultiPop& request) {
@@ -94,7 +79,7 @@ bool serve_multi_pop(CommandContext& ctx, const MultiPop& request) {
     const std::uint64_t count = pop_array(ctx, set, end, request.count, Shape::kPairs);
     ctx.log_as({pop_command(end), name, to_decimal(count)});
   };
-  return serve_first(ctx, request.first_key, request.key_count, serve);
+  return serve_first<SortedSet>(ctx, request.first_key, request.key_count, serve);
 }
 
 void zmpop(CommandContext& ctx) {

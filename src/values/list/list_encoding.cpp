@@ -1,35 +1,22 @@
 #include "values/list/list_encoding.h"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <optional>
 
-#include "spillway/text.h"
+#include "values/listpack_size.h"
 
 namespace spillway {
 namespace {
 
-constexpr std::uint64_t kEmptyListpackBytes = 7;
 // What an entry of a listpack takes at least, and at most beside an element of under 16 KB.
 constexpr std::uint64_t kEntryBytesMin = 2;
 constexpr std::uint64_t kEntryOverheadMax = 7;
 
-std::uint64_t integer_entry_bytes(std::int64_t number) {
-  if (number >= 0 && number < 128) return 2;
-  const auto bits = std::bit_width(static_cast<std::uint64_t>(number < 0 ? ~number : number)) + 1;
-  if (bits <= 13) return 3;
-  return bits <= 32 ? 2 + (bits + 7) / 8 : 10;
-}
-
 std::uint64_t entry_bytes(std::string_view element) {
-  if (const std::optional<std::int64_t> number = parse_integer(element)) {
-    return integer_entry_bytes(*number);
-  }
-  const std::size_t size = element.size();
-  const std::uint64_t bytes = size + (size < 64 ? 1 : (size < 4096 ? 2 : 5));
-  // An entry ends in its own length, at seven bits a byte.
-  return bytes + (std::bit_width(bytes) + 6) / 7;
+  ListpackSize size;
+  size.add(element);
+  return size.bytes;
 }
 
 }  // namespace

@@ -82,6 +82,7 @@ TEST_P(StreamTest, TrimmingAckedEntriesSparesWhatAGroupStillWants) {
 TEST_P(StreamTest, ARetryGetsItsFirstIdUntilTheTokenExpires) {
   EXPECT_EQ(ask("XADD s IDMP p t * a 1"), "1800000000000-0");
   EXPECT_THAT(take_log(), ElementsAre("MULTI", "XADD s 1800000000000-0 a 1",
+                                      "XCFGSET s IDMP-DURATION 100 IDMP-MAXSIZE 100",
                                       "XIDMPRECORD s p t 1800000000000-0", "EXEC"));
   advance(99s);
   EXPECT_EQ(ask("XADD s IDMP p t * a 2"), "1800000000000-0");
