@@ -13,6 +13,7 @@ spillway_add_library(spillway_engine
   memory_budget.cpp
   page_fetcher.cpp
   page_warmer.cpp
+  rehearsal.cpp
   replayer.cpp
   reply_queue.cpp
   request_batch.cpp

@@ -43,6 +43,8 @@ class Client : public std::enable_shared_from_this<Client> {
   std::size_t prepared_end_ = 0;
   bool awaits_commit_ = false;
   bool blocked_ = false;
+  // How often the rest of this batch has been rehearsed.
+  std::size_t rehearsals_ = 0;
   // How often the next request has been stopped at cold pages, and what it drew its choices from.
   std::size_t page_waits_ = 0;
   std::optional<std::uint64_t> random_seed_;

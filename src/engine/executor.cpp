@@ -7,12 +7,15 @@
 #include <utility>
 
 #include "commands/dispatcher.h"
+#include "engine/rehearsal.h"
 
 namespace spillway {
 namespace {
 
 // After this many, a command reads the rest of its pages itself.
 constexpr std::size_t kPageWaitsMax = 16;
+// Each finds the next level of the trees, or the next index.
+constexpr std::size_t kRehearsalsMax = 6;
 
 // A command that meets many pages is likely to go through them, and not just to pass by.
 std::size_t weigh_visits(std::size_t pages) {
@@ -48,6 +51,10 @@ Executed Executor::execute(Client& client, const CommandSpec& spec, const Argume
     outcome = Executed::kAwaitsPages;
     take_back(client, start, unit);
     ++client.page_waits_;
+    if (client.rehearsals_++ < kRehearsalsMax) {
+      foresee_pages({parts_.databases, client.session, parts_.settings, parts_.server, now},
+                    client.batch_, client.next_ + 1, client.prepared_end_, cold.pages);
+    }
     parts_.page_fetcher.start(std::move(cold.pages),
                               [waiting = client.shared_from_this()] { waiting->resume(); });
   } catch (const OverdueFields&) {

@@ -1,6 +1,8 @@
 #include "engine/page_fetcher.h"
 
+#include <algorithm>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -8,10 +10,20 @@ namespace spillway {
 
 struct PageFetcher::Job {
   void read(const Store& store) {
+    // Under what the scheduler lets memory run over by, so that none spills before it is used.
+    constexpr std::size_t kBytesMax = 2 * kMiB;
+    constexpr std::size_t kChunkPages = 32;
+    std::size_t total = 0;
     try {
-      store.read_pages(pages, [&](std::size_t index, std::string_view bytes) {
-        found.emplace_back(pages[index], bytes);
-      });
+      for (std::span<const PageId> rest = pages; !rest.empty() && total < kBytesMax;) {
+        const std::span<const PageId> chunk = rest.first(std::min(rest.size(), kChunkPages));
+        store.read_pages(chunk, [&](std::size_t index, std::string_view bytes) {
+          if (total >= kBytesMax) return;
+          found.emplace_back(chunk[index], bytes);
+          total += bytes.size();
+        });
+        rest = rest.subspan(chunk.size());
+      }
     } catch (const StorageError&) {
       // The command meets the same error when at last it reads the page itself.
     }

@@ -76,7 +76,7 @@ bool Scheduler::parse_batch(Client& client) const {
   client.input.consume(client.batch_bytes_);
   client.batch_.parser().limit_bulk_bytes(parts_.settings.proto_max_bulk_bytes);
   client.batch_bytes_ = client.batch_.parse(client.input.view(), kBatchRequests);
-  client.next_ = client.prepared_end_ = 0;
+  client.next_ = client.prepared_end_ = client.rehearsals_ = 0;
   return client.batch_bytes_ > 0 || client.batch_.protocol_error();
 }
 

@@ -13,7 +13,7 @@ namespace spillway {
 // It is gone with this, unless a key has taken it.
 class Draft final : public PagedBody {
  public:
-  Draft(Unit& unit, ValueType type) : PagedBody(unit, {.type = type}) {}
+  Draft(Unit& unit, ValueType type) : PagedBody(unit, {.type = type}) { unit.end_rehearsal(); }
   ~Draft() { erase(); }
 
   void erase() override;

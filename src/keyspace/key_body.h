@@ -22,7 +22,8 @@ class KeyBody final : public PagedBody {
  private:
   char* write_head(std::size_t size, bool only_bytes) override;
   void note_edit() override {
-    if (!std::exchange(edited_, true)) key_.edit();
+    if (!edited_) key_.edit();
+    edited_ = true;
   }
   void note_growth() override;
 

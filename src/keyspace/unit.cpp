@@ -46,6 +46,7 @@ void Unit::uncount() {
 }
 
 FastRandom& Unit::random() {
+  end_rehearsal();
   if (!random_seed)
     random_seed = databases_.random().below(std::numeric_limits<std::uint64_t>::max());
   // Mixed, or it would only repeat the numbers that the next seeds come from.

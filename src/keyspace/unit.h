@@ -30,6 +30,8 @@ struct ColdPages {
 };
 // The same in place of deleting all the overdue fields of a hash. Some have been deleted.
 struct OverdueFields {};
+// Thrown by a unit that is rehearsed, in place of any change, chance or long work.
+struct RehearsalOver {};
 
 // Work that is whole or absent after a crash, such as one command: its way to the data. It expires
 // the keys that it finds overdue, and notes the newest commit that its outcome depends on.
@@ -44,6 +46,8 @@ class Unit {
   // `random_seed`, so that it makes the same choices.
   void allow_retry(bool allowed) { may_retry_ = allowed; }
   std::optional<std::uint64_t> random_seed;
+  // Makes it only find out which cold pages it needs first. It throws, unless it ends before.
+  void rehearse() { rehearsing_ = true; }
   // Takes back what it has added to the statistics, before it is run again.
   void uncount();
 
@@ -70,7 +74,10 @@ class Unit {
 
   // Lets go of every Key found so far. A command over many keys calls it between them, so that
   // what it reads from disk can spill again.
-  void release_keys() { databases_.spill_after_reads(); }
+  void release_keys() {
+    end_rehearsal();
+    databases_.spill_after_reads();
+  }
 
   std::uint64_t count_keys(std::uint32_t database);
   // Visits live keys in position order from `cursor`, until about `count` keys have been examined.
@@ -107,20 +114,27 @@ class Unit {
   friend class PagedBody;
 
   KeyEditor edit(const Key& key) {
+    note_edit();
     Ledger& ledger = databases_.ledger();
     if (!key.exists() || key.entry_->standing != ledger.open_generation) ++ledger.edited_keys;
-    note_edit();
     watches().note_change(key.database_, key.name(), audience);
     return {key.keyspace_, key.name_};
   }
+  void end_rehearsal() const {
+    if (rehearsing_) [[unlikely]] {
+      throw RehearsalOver();
+    }
+  }
   void note_edit() {
+    end_rehearsal();
     ++edits_;
     depends_on_ = databases_.open_commit();
   }
 
   PageCache& pages() { return databases_.pages(); }
   Entry& page(const PageId& id) {
-    ++pages_met_;
+    constexpr std::size_t kRehearsedPagesMax = 64;
+    if (++pages_met_ > kRehearsedPagesMax) end_rehearsal();
     Entry* const found = pages().find(id);
     Entry& entry = found != nullptr ? *found : read_page(id);
     databases_.ledger().usage.note_write(entry.usage);
@@ -146,6 +160,7 @@ class Unit {
   std::uint32_t hits_ = 0;
   std::uint32_t misses_ = 0;
   bool may_retry_ = false;
+  bool rehearsing_ = false;
   std::size_t pages_met_ = 0;
   std::optional<FastRandom> random_;
 };

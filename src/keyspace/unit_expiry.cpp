@@ -41,6 +41,7 @@ std::size_t Unit::expire_stored(std::uint32_t database, std::string_view name, c
 }
 
 std::size_t Unit::expire_some(const Key& key, std::size_t fields_max) {
+  end_rehearsal();
   depend_on_everything();
   if (!overdue(key.expiry())) return expire_fields(key, fields_max);
   log(key.database_, std::array<std::string_view, 2>{"DEL", key.name()});

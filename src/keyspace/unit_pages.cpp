@@ -19,6 +19,7 @@ Entry& Unit::read_page(const PageId& id) {
 void Unit::read_pages(std::span<const PageId> ids) {
   // A command that has come further than this would lose too much by starting again.
   constexpr std::size_t kRetriedPagesMax = 256;
+  if (rehearsing_) throw ColdPages{{ids.begin(), ids.end()}};
   databases_.spill_pages_after_reads();
   const auto admit = [&](std::size_t index, std::string_view bytes) {
     pages().admit(ids[index], bytes);

@@ -140,6 +140,27 @@ TEST_F(PagingTest, OthersAreServedWhileACommandWaitsForPages) {
   EXPECT_EQ(run("LINDEX list 6000"), Reply::bulk("changed"));
 }
 
+TEST_F(PagingTest, APipelinesPagesAreFetchedTogetherAndItsCommandsRunOnce) {
+  push("list", kLarge);
+  bring_to(Stage::kCold);
+  arrange("LLEN list");
+  arrange("CONFIG RESETSTAT");
+  harness.files.pretend_nothing_is_cached();
+  const Connection client = harness.connect();
+  int rounds = 0;
+  client->on_served = [&] { ++rounds; };
+  std::string requests;
+  for (int index = 100; index < 2100; index += 100)
+    requests += fmt::format("LINDEX list {}\r\n", index);
+  client->send_bytes(requests + "LPOP list\r\nLLEN list\r\n");
+  for (std::size_t index = 100; index < 2100; index += 100)
+    EXPECT_EQ(reply_to(client), Reply::bulk(element(index)));
+  EXPECT_EQ(reply_to(client), Reply::bulk(element(0)));
+  EXPECT_EQ(reply_to(client), Reply::integer(kLarge - 1));
+  EXPECT_LE(rounds, 3);
+  EXPECT_EQ(metric("keyspace_hits"), 21);
+}
+
 TEST_F(PagingTest, APageThatChangedWhileItWasFetchedIsNotBroughtBack) {
   push("list", kSmall);
   bring_to(Stage::kCold);

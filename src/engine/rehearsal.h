@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "commands/server_control.h"
+#include "commands/session.h"
+#include "engine/request_batch.h"
+#include "keyspace/databases.h"
+
+namespace spillway {
+
+struct Rehearsal {
+  Databases& databases;
+  Session& session;
+  const Settings& settings;
+  ServerControl& server;
+  UnixMillis now;
+};
+
+// Runs the requests of a pipeline from `first` up to `end` without effect, each as far as its first
+// cold page, and adds those to `pages`. They can then be read side by side.
+void foresee_pages(const Rehearsal& rehearsal, const RequestBatch& batch, std::size_t first,
+                   std::size_t end, std::vector<PageId>& pages);
+
+}  // namespace spillway
