@@ -43,10 +43,11 @@ void log_effect(CommandContext& ctx, std::string_view command, const Trimmed& tr
   std::optional<Decimal> length;
   if (trimmed.entries > 0) {
     if (const Id* threshold = std::get_if<Id>(&trimmed.exact_threshold)) {
-      words.insert(words.end(), {"MINID", least.emplace(*threshold)});
+      words.emplace_back("MINID");
+      words.emplace_back(least.emplace(*threshold));
     } else {
-      words.insert(words.end(),
-                   {"MAXLEN", length.emplace(std::get<std::uint64_t>(trimmed.exact_threshold))});
+      words.emplace_back("MAXLEN");
+      words.emplace_back(length.emplace(std::get<std::uint64_t>(trimmed.exact_threshold)));
     }
     if (trimmed.references != References::kKeep) {
       words.emplace_back(trimmed.references == References::kDelete ? "DELREF" : "ACKED");
