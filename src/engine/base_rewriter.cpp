@@ -40,9 +40,9 @@ BaseRewriter::BaseRewriter(AofDirectory& aof, const LogWriter& log, const Store&
 void BaseRewriter::start(const StoreState& state) {
   requested_ = false;
   cancelled_ = false;
-  store_bytes_at_base_ = keeper_.usage().total_bytes;
+  store_bytes_at_base_ = store_.usage().total_bytes;
   // What it takes is freed again when it ends, so it may use the room that is kept for compaction.
-  const bool has_room = keeper_.free_bytes() > keeper_.usage().total_bytes + kSpareBytes;
+  const bool has_room = keeper_.free_bytes() > store_bytes_at_base_ + kSpareBytes;
   outcome_ = worker_.run([this, snapshot = Snapshot(store_), state, has_room] {
     if (!has_room) throw StorageError("the disk is short of room for a new base file");
     return replace_base(aof_, store_, snapshot, state, cancelled_);

@@ -97,6 +97,7 @@ bool Engine::take_turn() {
         parts.gate.spare_disk_bytes();
   }
 
+  parts.databases.pages().forget_passed();
   bool more = parts.databases.tidy_some();
   more |= parts.budget.relieve_some();
   parts.checkpointer.advance(now);

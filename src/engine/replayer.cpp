@@ -90,6 +90,7 @@ class Replayer {
   // Only between commits, where the log position is exact.
   void keep_within_memory() {
     Databases& databases = parts_.databases;
+    databases.pages().forget_passed();
     parts_.budget.measure(parts_.clock.instant());
     if (static_cast<double>(databases.ledger().dirty_bytes) >
         kDirtyShareMax * static_cast<double>(databases.resident_limit())) {

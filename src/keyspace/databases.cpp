@@ -150,7 +150,10 @@ void Databases::spill_pages_after_reads() {
   constexpr std::size_t kExcessBytesMax = 2 * kMiB;
   if (ledger_.freshly_read_bytes < 64 * kKiB || excess_bytes() <= kExcessBytesMax) return;
   const std::size_t bytes = std::min(excess_bytes(), std::exchange(ledger_.freshly_read_bytes, 0));
-  spiller_.spill({}, pages_, ledger_, ledger_.resident_bytes - bytes);
+  const std::size_t goal = ledger_.resident_bytes - bytes;
+  // A long walk reuses its own memory. Pushing out pages of other sizes would leave holes.
+  pages_.spill_passed(goal, resident_limit_ / 32);
+  spiller_.spill({}, pages_, ledger_, goal);
 }
 
 void Databases::make_room_to_build() {

@@ -1,5 +1,6 @@
 #include "keyspace/page_cache.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -17,20 +18,54 @@ void PageCache::spill(Entry& entry) {
   resident_.remove(entry);
 }
 
+void PageCache::admit_in_passing(const PageId& page, std::string_view bytes) {
+  admit(page, bytes);
+  note_passed(page, bytes.size());
+}
+
+void PageCache::spill_passed(std::size_t goal, std::size_t kept_bytes) {
+  for (; ledger_.resident_bytes > goal && passed_bytes_ > kept_bytes; passed_.pop_front()) {
+    passed_bytes_ -= passed_.front().second;
+    Entry* const entry = find(passed_.front().first);
+    if (entry != nullptr && entry->standing == Standing::kClean &&
+        !holds_.held(entry->bytes().data())) {
+      spill(*entry);
+    }
+  }
+}
+
+void PageCache::forget_passed() {
+  passed_.clear();
+  passed_bytes_ = 0;
+}
+
+void PageCache::note_passed(const PageId& page, std::size_t bytes) {
+  passed_.emplace_back(page, bytes);
+  passed_bytes_ += bytes;
+}
+
+void PageCache::note_added(std::size_t bytes) {
+  ledger_.freshly_read_bytes += bytes;
+  added_bytes_ += bytes;
+}
+
 void PageCache::add(const PageId& page, std::string_view bytes) {
   const Head head{.bytes = bytes};
-  ledger_.freshly_read_bytes += bytes.size();
-  added_bytes_ += bytes.size();
-  resident_.write(PageName(page).hashed(), nullptr, &head, bytes.size(), Prior::Kind::kAbsent);
+  note_added(
+      resident_.write(PageName(page).hashed(), nullptr, &head, bytes.size(), Prior::Kind::kAbsent)
+          .block_size());
 }
 
 Entry& PageCache::rewrite(Entry& entry, std::size_t size) {
   if (entry.standing != ledger_.open_generation) ++ledger_.edited_keys;
+  const std::size_t old_bytes = entry.block_size();
   const PageName name(PageName::of(entry));
   const HashedName hashed = name.hashed();
   const Head head{.bytes = entry.bytes().substr(0, size)};
-  return resident_.write(hashed, resident_.table().find(hashed), &head, size,
-                         Prior::Kind::kLasting);
+  Entry& written =
+      resident_.write(hashed, resident_.table().find(hashed), &head, size, Prior::Kind::kLasting);
+  note_added(written.block_size() - std::min(written.block_size(), old_bytes));
+  return written;
 }
 
 void PageCache::remove(const PageId& page) {
@@ -85,8 +120,11 @@ void PageCache::write_early() {
   ++early_writes_;
   ledger_.spare_disk_bytes -= added_bytes_;
   ledger_.freshly_read_bytes += std::exchange(added_bytes_, 0);
-  resident_.forget_changes(first_early_change_,
-                           [&](const Entry& entry) { return is_new(PageName::of(entry).object); });
+  resident_.forget_changes(first_early_change_, [&](const Entry& entry) {
+    const PageId page = PageName::of(entry);
+    if (is_new(page.object)) note_passed(page, entry.bytes().size());
+    return is_new(page.object);
+  });
   first_early_change_ = resident_.open().changes.size();
 }
 

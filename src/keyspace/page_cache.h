@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "keyspace/page_changes.h"
 #include "keyspace/page_name.h"
@@ -37,6 +39,13 @@ class PageCache {
   // Of a clean entry.
   void spill(Entry& entry);
 
+  // The same for a page that the running command has read itself, and so may be just passing.
+  void admit_in_passing(const PageId& page, std::string_view bytes);
+  // Spills the pages that were read or written early longest ago in this turn, until memory is down
+  // to `goal` or only `kept_bytes` of them are left.
+  void spill_passed(std::size_t goal, std::size_t kept_bytes);
+  void forget_passed();
+
   void add(const PageId& page, std::string_view bytes);
   // Makes an entry writable and `size` long, and returns the one that takes its place.
   Entry& resize(Entry& entry, std::size_t size) {
@@ -53,7 +62,7 @@ class PageCache {
   void discard(ValueType type, const PageSet& pages);
   void note_flush(KeyspaceId keyspace);
 
-  // Since the last seal or early write.
+  // By which pages have grown since the last seal or early write.
   std::size_t added_bytes() const { return added_bytes_; }
   // Puts the pages of the objects that are newer than the last seal in the store, and so makes them
   // clean. No checkpoint has heard of those objects, so after a crash the pages are dropped.
@@ -69,6 +78,8 @@ class PageCache {
   bool purge_some();
 
  private:
+  void note_passed(const PageId& page, std::size_t bytes);
+  void note_added(std::size_t bytes);
   Entry& rewrite(Entry& entry, std::size_t size);
 
   Ledger& ledger_;
@@ -79,6 +90,8 @@ class PageCache {
   // The first that no sealed checkpoint knows.
   ObjectId first_new_object_;
   PageChanges open_;
+  std::deque<std::pair<PageId, std::size_t>> passed_;
+  std::size_t passed_bytes_ = 0;
   std::uint64_t early_writes_ = 0;
   std::size_t added_bytes_ = 0;
   // The changes before this one are all of older objects.

@@ -22,7 +22,7 @@ void Unit::read_pages(std::span<const PageId> ids) {
   if (rehearsing_) throw ColdPages{{ids.begin(), ids.end()}};
   databases_.spill_pages_after_reads();
   const auto admit = [&](std::size_t index, std::string_view bytes) {
-    pages().admit(ids[index], bytes);
+    pages().admit_in_passing(ids[index], bytes);
     ++databases_.ledger().statistics.pages_read_in_place;
   };
   if (!may_retry_ || edits_ > 0 || pages_met_ > kRetriedPagesMax) {

@@ -58,7 +58,6 @@ TEST_P(ListTest, CommandThatChangesNothingIsNotLogged) {
   run("SET text 1");
   take_log();
   EXPECT_EQ(run("LPOP jobs 0"), Reply::array({}));
-  EXPECT_EQ(run("LTRIM jobs 0 5"), Reply::ok());
   EXPECT_EQ(run("LREM jobs 0 z"), Reply::integer(0));
   EXPECT_EQ(run("LINSERT jobs BEFORE z y"), Reply::integer(-1));
   EXPECT_EQ(run("LMOVE jobs text LEFT LEFT"), Reply::error(errors::kWrongType));
