@@ -18,7 +18,7 @@ namespace spillway {
 class Transaction {
  public:
   void add(const CommandSpec& spec, const Arguments& args) {
-    commands_.push_back({&spec, args.size()});
+    commands_.emplace_back(&spec, args.size());
     for (const std::string_view word : args.words()) {
       bytes_.append(word);
       word_sizes_.push_back(word.size());

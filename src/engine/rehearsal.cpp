@@ -60,7 +60,7 @@ void foresee_pages(const Rehearsal& rehearsal, const RequestBatch& batch, std::s
     replies.tail.clear();
   }
   std::ranges::sort(pages);
-  pages.erase(std::ranges::unique(pages).begin(), pages.end());
+  pages.erase(std::unique(pages.begin(), pages.end()), pages.end());
 }
 
 }  // namespace spillway

@@ -166,7 +166,7 @@ void Unit::flush(std::uint32_t database) {
   databases_.flush(database);
 }
 
-void Unit::swap(std::uint32_t first, std::uint32_t second) {
+void Unit::swap_databases(std::uint32_t first, std::uint32_t second) {
   std::vector<std::pair<std::uint32_t, std::string>> changed;
   for (const std::uint32_t watched : {first, second}) {
     for (const std::uint32_t holder : {first, second}) {

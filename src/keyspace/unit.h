@@ -97,7 +97,7 @@ class Unit {
 
   // These count as edits.
   void flush(std::uint32_t database);
-  void swap(std::uint32_t first, std::uint32_t second);
+  void swap_databases(std::uint32_t first, std::uint32_t second);
 
   void log(std::uint32_t database, std::span<const std::string_view> words) {
     if (!replaying()) log_->append(database, words);

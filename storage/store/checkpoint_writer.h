@@ -12,6 +12,7 @@ struct ObjectRange {
   ObjectId first = 0;
   ObjectId end = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the compiler's own comparison with 0 for one.
   auto operator<=>(const ObjectRange&) const = default;
 };
 

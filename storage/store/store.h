@@ -33,6 +33,7 @@ struct PageId {
   // Whose family holds it.
   ValueType type = ValueType::kString;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the compiler's own comparison with 0 for one.
   auto operator<=>(const PageId&) const = default;
 };
 

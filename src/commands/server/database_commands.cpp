@@ -39,7 +39,7 @@ void swapdb(CommandContext& ctx) {
   const std::int64_t second = ctx.args().integer(2, kInt32Range, "ERR invalid second DB index");
   const std::uint32_t one = ctx.database(first);
   const std::uint32_t other = ctx.database(second);
-  if (one != other) ctx.unit().swap(one, other);
+  if (one != other) ctx.unit().swap_databases(one, other);
   ctx.reply().ok();
 }
 

@@ -16,6 +16,7 @@ struct Id {
   std::uint64_t ms = 0;
   std::uint64_t sequence = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the compiler's own comparison with 0 for one.
   friend constexpr auto operator<=>(const Id&, const Id&) = default;
 
   std::optional<Id> successor() const {

@@ -89,6 +89,7 @@ TEST_P(ListTest, PopsAreLoggedInFormsThatNeverBlock) {
 
 TEST_P(ListTest, RemovalAndTrimReachAcrossManyPages) {
   std::vector<std::string> model;
+  model.reserve(9000);
   for (int index = 0; index < 9000; ++index) {
     model.push_back(index % 5 < 2 ? "done" : "job number " + std::to_string(index));
   }
