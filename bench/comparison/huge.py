@@ -49,7 +49,8 @@ _FIRST_READS = {
 _COLD_READS = Load(("HGET hash {id} -> value", "ZSCORE zset {id}{value} -> string",
                     "ZRANK zset {id}{value} -> integer", "LINDEX list {index} -> string",
                     "XRANGE stream 1{id} + COUNT 1 -> array"), pipeline=32, connections=1)
-_HOT_READS = Load(("get",), pipeline=1, seconds=5, connections=1, requests_per_second=2000)
+# Over many connections, or each read that takes longer than their spacing would delay all the next.
+_HOT_READS = Load(("get",), pipeline=1, seconds=5, connections=20, requests_per_second=2000)
 
 _MS = Unit("ms", 2)
 _BUILD = {each: Figure(f"build-{each.key}", THROUGHPUT) for each in _COLLECTIONS}
