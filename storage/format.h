@@ -9,7 +9,7 @@
 namespace spillway {
 
 // The version of docs/disk-format.md that this code writes. The store and each incr file carry it.
-constexpr std::uint64_t kFormatVersion = 2;
+constexpr std::uint64_t kFormatVersion = 3;
 
 inline void check_format_version(std::uint64_t version, std::string_view path) {
   if (version <= kFormatVersion) return;

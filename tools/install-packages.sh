@@ -6,8 +6,8 @@ set -euo pipefail
 declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
-           libisal-dev nlohmann-json3-dev"
-  [test]="redis-server redis-tools"
+           libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev"
+  [test]="redis-server redis-tools openssl"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
 )
 

@@ -10,15 +10,32 @@
 namespace spillway {
 
 // The numbers are stored on disk.
-enum class ValueType : std::uint8_t { kString, kHash, kList, kSet, kZset, kStream };
+enum class ValueType : std::uint8_t {
+  kString,
+  kHash,
+  kList,
+  kSet,
+  kZset,
+  kStream,
+  kBloom,
+  kCuckoo,
+  kCountMin,
+  kTopK
+};
 
-// Each is both TYPE's reply and the name of a column family.
-constexpr std::array<std::string_view, 6> kTypeNames = {"string", "hash", "list",
-                                                        "set",    "zset", "stream"};
+// Each is the name of a column family.
+constexpr std::array<std::string_view, 10> kTypeNames = {
+    "string", "hash", "list", "set", "zset", "stream", "bloom", "cuckoo", "cms", "topk"};
 constexpr std::size_t kTypeCount = kTypeNames.size();
 
+// As TYPE replies, which for the last four is with RedisBloom's names.
 constexpr std::string_view type_name(ValueType type) {
-  return kTypeNames[static_cast<std::size_t>(type)];
+  constexpr std::array<std::string_view, 4> kModuleNames = {"MBbloom--", "MBbloomCF", "CMSk-TYPE",
+                                                            "TopK-TYPE"};
+  const auto index = static_cast<std::size_t>(type);
+  return type < ValueType::kBloom
+             ? kTypeNames[index]
+             : kModuleNames[index - static_cast<std::size_t>(ValueType::kBloom)];
 }
 
 // Names the pages of one large value, whatever key it is under. None is ever used twice.

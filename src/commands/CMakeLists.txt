@@ -12,6 +12,7 @@ spillway_add_library(spillway_commands
   numbers.cpp
   sampling.cpp
   scan_options.cpp
+  services.cpp
   generic/expiry_commands.cpp
   generic/key_commands.cpp
   generic/object_commands.cpp
@@ -23,16 +24,23 @@ spillway_add_library(spillway_commands
   server/introspection_commands.cpp
   server/transaction_commands.cpp)
 target_link_libraries(spillway_commands
-  PUBLIC spillway_config spillway_keyspace
+  PUBLIC spillway_config spillway_keyspace absl::base
   PRIVATE PkgConfig::xxhash spdlog::spdlog)
 
+add_subdirectory(access)
+add_subdirectory(activity)
 add_subdirectory(bitmap)
+add_subdirectory(client)
+add_subdirectory(filters)
 add_subdirectory(geo)
 add_subdirectory(hash)
 add_subdirectory(hyperloglog)
 add_subdirectory(list)
+add_subdirectory(pubsub)
+add_subdirectory(scripting)
 add_subdirectory(set)
 add_subdirectory(sort)
 add_subdirectory(stream)
 add_subdirectory(string)
+add_subdirectory(transfer)
 add_subdirectory(zset)

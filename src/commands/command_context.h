@@ -10,7 +10,7 @@
 #include "commands/arguments.h"
 #include "commands/errors.h"
 #include "commands/opened.h"
-#include "commands/server_control.h"
+#include "commands/services.h"
 #include "commands/session.h"
 #include "commands/wait.h"
 #include "config/settings.h"
@@ -20,6 +20,9 @@
 
 namespace spillway {
 
+// What has called a command.
+enum class Origin : std::uint8_t { kClient, kTransaction, kScript };
+
 // All that a handler sees. It makes every refusal, by throwing CommandError, before its first edit.
 // What it has replied by then is taken back. A command that edits is logged as it came, unless it
 // calls `log_as`; replay runs the logged commands through the same handlers. Until its first edit
@@ -27,19 +30,21 @@ namespace spillway {
 class CommandContext {
  public:
   CommandContext(Arguments args, Session& session, resp::ReplyWriter& reply, Unit& unit,
-                 const Settings& settings, ServerControl& server)
+                 const Services& services, Origin origin = Origin::kClient)
       : args_(args),
         session_(session),
         reply_(reply),
         unit_(unit),
-        settings_(settings),
-        server_(server) {}
+        services_(services),
+        origin_(origin) {}
 
   const Arguments& args() const { return args_; }
   Session& session() { return session_; }
   resp::ReplyWriter& reply() { return reply_; }
-  const Settings& settings() const { return settings_; }
-  ServerControl& server() { return server_; }
+  const Services& services() const { return services_; }
+  const Settings& settings() const { return services_.settings; }
+  ServerControl& server() { return services_.server; }
+  Origin origin() const { return origin_; }
   // For the time, other databases and whole keyspaces.
   Unit& unit() { return unit_; }
 
@@ -68,7 +73,7 @@ class CommandContext {
 
   // The database that a user's number names. Throws if there is none.
   std::uint32_t database(std::int64_t number) const {
-    if (number < 0 || number >= settings_.databases) {
+    if (number < 0 || number >= settings().databases) {
       throw CommandError("ERR DB index is out of range");
     }
     return static_cast<std::uint32_t>(number);
@@ -87,15 +92,28 @@ class CommandContext {
   void log_nothing() { logged_ = true; }
   bool logged() const { return logged_; }
 
-  // False inside a transaction, where a command answers as if its time were up.
+  // Announces a keyspace event in the session's database, in place of the row's.
+  void notify(EventClass kind, std::string_view event, std::string_view key,
+              std::span<const std::string_view> fields = {}) {
+    unit_.notify({kind, event, session_.database, key, fields});
+    notified_ = true;
+  }
+  void notify_nothing() { notified_ = true; }
+  bool notified() const { return notified_; }
+
+  // For a command that has replied with an error by itself, as a script may after it has written.
+  void note_failure() { failed_ = true; }
+  bool failed() const { return failed_; }
+
+  // False inside a transaction or a script, where a command answers as if its time were up.
   bool may_block() const { return wait_ != nullptr; }
   // In place of a reply, if it `may_block`.
   void block(Wait wait) { *wait_ = std::move(wait); }
   void allow_blocking(std::optional<Wait>& wait) { wait_ = &wait; }
 
   // For a command that is part of this one.
-  CommandContext nested(Arguments args) const {
-    return {args, session_, reply_, unit_, settings_, server_};
+  CommandContext nested(Arguments args, resp::ReplyWriter& reply, Origin origin) const {
+    return {args, session_, reply, unit_, services_, origin};
   }
 
  private:
@@ -103,10 +121,12 @@ class CommandContext {
   Session& session_;
   resp::ReplyWriter& reply_;
   Unit& unit_;
-  const Settings& settings_;
-  ServerControl& server_;
+  const Services& services_;
   std::optional<Wait>* wait_ = nullptr;
+  Origin origin_;
   bool logged_ = false;
+  bool notified_ = false;
+  bool failed_ = false;
 };
 
 }  // namespace spillway

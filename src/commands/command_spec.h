@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "commands/arguments.h"
-#include "commands/flag_set.h"
 #include "commands/key_spec.h"
 #include "keyspace/watches.h"
+#include "spillway/flag_set.h"
 
 namespace spillway {
 
@@ -41,6 +41,12 @@ enum class Flag : std::uint32_t {
   kAllowBusy = 1U << 16,
   // Ours: it runs at once inside a transaction.
   kNotQueued = 1U << 17,
+  // Ours: it is no write, but may cause one, or be passed on to replicas.
+  kMayWrite = 1U << 18,
+  // Ours: a RESP2 client may send it while it has subscriptions.
+  kWhileSubscribed = 1U << 19,
+  // Listed by COMMAND, for what Redis has in a module.
+  kModule = 1U << 20,
 };
 template <>
 inline constexpr bool kIsFlagSet<Flag> = true;
@@ -69,6 +75,10 @@ enum class Acl : std::uint32_t {
   kConnection = 1U << 18,
   kTransaction = 1U << 19,
   kScripting = 1U << 20,
+  kBloom = 1U << 21,
+  kCuckoo = 1U << 22,
+  kCountMin = 1U << 23,
+  kTopK = 1U << 24,
 };
 template <>
 inline constexpr bool kIsFlagSet<Acl> = true;
@@ -110,6 +120,9 @@ struct CommandSpec {
   std::array<KeySpec, 3> keys{};
   // Who hears of its edits.
   Audience audience = Audience::kEveryone;
+  // The keyspace event for its first key, if its handler edits and announces none. Its own name
+  // unless this is set.
+  std::string_view event;
   // Separated by blanks.
   std::string_view tips;
   // Absent for Preparation::kKeys.
@@ -119,7 +132,7 @@ struct CommandSpec {
   // The Redis version that introduced it.
   std::string_view since;
   std::string_view summary;
-  // A subcommand's arguments, for its container's HELP.
+  // Its arguments, for COMMAND DOCS and its container's HELP.
   std::string_view usage;
 
   // Without the container's.
@@ -143,7 +156,7 @@ struct CommandSpec {
   void for_each_key(const Arguments& args, Visit visit) const {
     for (const KeySpec& spec : keys) {
       if (spec.first == 0) return;
-      spec.for_each(args, visit);
+      if (!spec.not_key) spec.for_each(args, visit);
     }
   }
 };

@@ -56,6 +56,21 @@ constexpr Family kFamilies[] = {
     {"sorted-set", zset_range_commands},
     {"sorted-set", zset_pop_commands},
     {"sorted-set", zset_algebra_commands},
+    {"server", acl_commands},
+    {"server", activity_commands},
+    {"connection", client_commands},
+    {"connection", client_admin_commands},
+    {"connection", tracking_commands},
+    {"pubsub", pubsub_commands},
+    {"scripting", eval_commands},
+    {"scripting", function_commands},
+    {"bf", bloom_commands},
+    {"cf", cuckoo_commands},
+    {"cms", count_min_commands},
+    {"topk", top_k_commands},
+    {"server", module_commands},
+    {"generic", dump_commands},
+    {"server", save_commands},
 };
 
 NameIndex<Command> index_by_name(const std::vector<Command>& commands) {
@@ -93,17 +108,6 @@ struct Table {
 // Built before `main`, to spare every request a check. The rows are constants, and so are ready.
 const Table kTable;
 
-std::string unknown_command(const Arguments& args) {
-  std::string message = fmt::format("ERR unknown command '{}'", errors::excerpt(args.bytes(0)));
-  if (args.size() == 1) return message;
-  std::string shown;
-  for (const std::string_view word : args.words().subspan(1)) {
-    if (shown.size() >= errors::kExcerptBytesMax) break;
-    shown += fmt::format("'{}' ", errors::excerpt(word, errors::kExcerptBytesMax - shown.size()));
-  }
-  return message + ", with args beginning with: " + shown;
-}
-
 }  // namespace
 
 std::span<const CommandSpec* const> all_commands() { return kTable.rows; }
@@ -126,6 +130,17 @@ const Command* identify_command(const Arguments& args) {
 [[gnu::flatten]] const CommandSpec* find_command(const Arguments& args) {
   const Command* const command = identify_command(args);
   return command != nullptr && command->spec->accepts(args.size()) ? command->spec : nullptr;
+}
+
+std::string unknown_command(const Arguments& args) {
+  std::string message = fmt::format("ERR unknown command '{}'", errors::excerpt(args.bytes(0)));
+  if (args.size() == 1) return message;
+  std::string shown;
+  for (const std::string_view word : args.words().subspan(1)) {
+    if (shown.size() >= errors::kExcerptBytesMax) break;
+    shown += fmt::format("'{}' ", errors::excerpt(word, errors::kExcerptBytesMax - shown.size()));
+  }
+  return message + ", with args beginning with: " + shown;
 }
 
 std::string explain_refusal(const Arguments& args) {

@@ -35,6 +35,7 @@ const Command* identify_command(const Arguments& args);
 // The row that runs this request, or null if there is none or the arity is wrong.
 const CommandSpec* find_command(const Arguments& args);
 
+std::string unknown_command(const Arguments& args);
 // Redis's error reply for a request that `find_command` turned down.
 std::string explain_refusal(const Arguments& args);
 

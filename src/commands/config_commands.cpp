@@ -12,6 +12,7 @@
 #include "commands/command_context.h"
 #include "commands/errors.h"
 #include "commands/help.h"
+#include "commands/server_control.h"
 #include "config/setting_table.h"
 #include "spillway/error.h"
 #include "spillway/glob.h"

@@ -16,4 +16,9 @@ std::string wrong_arity(std::string_view command) {
   return fmt::format("ERR wrong number of arguments for '{}' command", to_lower(command));
 }
 
+std::string bad_subcommand(std::string_view container, std::string_view subcommand) {
+  return fmt::format("ERR unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.",
+                     excerpt(subcommand), container);
+}
+
 }  // namespace spillway::errors

@@ -23,5 +23,7 @@ std::string_view up_to_zero_byte(std::string_view word);
 std::string_view excerpt(std::string_view word, std::size_t bytes_max = kExcerptBytesMax);
 
 std::string wrong_arity(std::string_view command);
+// For a subcommand whose words its row's arity does not rule out.
+std::string bad_subcommand(std::string_view container, std::string_view subcommand);
 
 }  // namespace spillway::errors

@@ -55,4 +55,26 @@ std::span<const CommandSpec> zset_range_commands();
 std::span<const CommandSpec> zset_pop_commands();
 std::span<const CommandSpec> zset_algebra_commands();
 
+std::span<const CommandSpec> acl_commands();
+
+std::span<const CommandSpec> activity_commands();
+
+std::span<const CommandSpec> client_commands();
+std::span<const CommandSpec> client_admin_commands();
+std::span<const CommandSpec> tracking_commands();
+
+std::span<const CommandSpec> pubsub_commands();
+
+std::span<const CommandSpec> eval_commands();
+std::span<const CommandSpec> function_commands();
+
+std::span<const CommandSpec> bloom_commands();
+std::span<const CommandSpec> cuckoo_commands();
+std::span<const CommandSpec> count_min_commands();
+std::span<const CommandSpec> top_k_commands();
+std::span<const CommandSpec> module_commands();
+
+std::span<const CommandSpec> dump_commands();
+std::span<const CommandSpec> save_commands();
+
 }  // namespace spillway

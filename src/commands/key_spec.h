@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "commands/arguments.h"
-#include "commands/flag_set.h"
+#include "spillway/flag_set.h"
 
 namespace spillway {
 
@@ -38,6 +38,8 @@ struct KeySpec {
   // If set, the keys follow this word, which is looked for from `first` on: one key if `last` is 0,
   // or else the first half of the remaining arguments.
   const char* keyword = nullptr;
+  // It names shard channels, which a cluster routes as it does keys.
+  bool not_key = false;
   // COMMAND calls it unknown.
   bool opaque = false;
   // For a key that only the command's own parsing can find: its index, or 0 if there is none.

@@ -69,6 +69,7 @@ class WatchedKeys final : Watches::Watcher {
   }
 
   bool empty() const { return watches_.empty(); }
+  std::size_t size() const { return watches_.size(); }
   bool changed(UnixMillis now) const { return changed_ || first_expiry_ < now; }
 
  private:

@@ -13,6 +13,9 @@ namespace spillway {
 // command is run again; if it blocks again it keeps its place and its first deadline. When its time
 // is up it gets a null array.
 struct Wait {
+  // If set, it waits for no key, but is run again each turn, and when its time is up, once more
+  // where it may not block.
+  bool polled = false;
   // Among its arguments.
   std::size_t first_key = 0;
   std::size_t key_count = 0;

@@ -8,6 +8,9 @@
 namespace spillway::resp {
 namespace {
 
+constexpr std::int64_t kDistrustedWordsMax = 10;
+constexpr std::size_t kDistrustedBulkBytesMax = 16384;
+
 struct HeaderKind {
   char marker;
   const char* too_long;
@@ -79,6 +82,8 @@ bool RequestParser::read_words(std::string_view input, Progress& progress, OnWor
     // A negative length turns into one above any limit.
     const auto length = static_cast<std::size_t>(header.number);
     if (length > bulk_bytes_max_) throw ProtocolError(kBulkHeader.invalid);
+    if (distrusted_ && length > kDistrustedBulkBytesMax)
+      throw ProtocolError("unauthenticated bulk length");
     if (rest.size() - header.size < length + 2) return false;
     on_word(rest.data() + header.size, length);
     progress.offset += header.size + length + 2;
@@ -96,6 +101,8 @@ std::size_t RequestParser::parse(std::string_view input, Words& words) {
 
   const Header header = read_header(input, kCountHeader);
   if (header.number > kWordsMax) throw ProtocolError(kCountHeader.invalid);
+  if (distrusted_ && header.number > kDistrustedWordsMax)
+    throw ProtocolError("unauthenticated multibulk length");
   const std::size_t words_before = words.views.size();
   Progress progress{.offset = header.size, .words_left = header.number};
   if (read_words(input, progress, [&](const char* bytes, std::size_t length) {

@@ -1,8 +1,12 @@
 spillway_add_library(spillway_engine
+  admission.cpp
   base_rewriter.cpp
   blocked_clients.cpp
   checkpointer.cpp
+  client.cpp
+  command_names.cpp
   committer.cpp
+  control.cpp
   data_directory.cpp
   engine.cpp
   executor.cpp
@@ -17,6 +21,7 @@ spillway_add_library(spillway_engine
   replayer.cpp
   reply_queue.cpp
   request_batch.cpp
+  roster.cpp
   scheduler.cpp
   store_keeper.cpp
   warmer.cpp

@@ -6,7 +6,8 @@ void BlockedClients::add(Client& client, const CommandSpec& spec, const Argument
                          Wait wait) {
   if (wait.words.empty()) wait.words.assign(args.words().begin(), args.words().end());
   if (wait.deadline) deadlines_.emplace(*wait.deadline, &client);
-  Waiter& waiter = waiters_[&client] = {client.shared_from_this(), &spec, std::move(wait)};
+  Waiter& waiter = waiters_[&client] = {{&spec, std::move(wait)}, client.shared_from_this()};
+  if (waiter.wait.polled) polled_.insert(&waiter);
   set_retry(waiter, waiter.wait.retry_at);
   for (const std::string_view name :
        args.words().subspan(waiter.wait.first_key, waiter.wait.key_count)) {
@@ -24,6 +25,7 @@ void BlockedClients::remove(const Client& client) {
   if (found == waiters_.end()) return;
   Waiter& waiter = found->second;
   set_retry(waiter, std::nullopt);
+  polled_.erase(&waiter);
   for (const auto& [queue, place] : waiter.places) {
     queue->second.waiters.erase(place);
     queue->second.waiting_for_any_change -= waiter.wait.on_any_change ? 1 : 0;
@@ -47,11 +49,22 @@ void BlockedClients::serve(TypeOf type_of, Retry retry) {
   }
 }
 
-std::shared_ptr<Client> BlockedClients::take_timed_out(UnixMillis now) {
+void BlockedClients::poll(Retry retry) {
+  for (auto next = polled_.begin(); next != polled_.end();) {
+    const Waiter& waiter = **next++;
+    const std::vector<std::string_view> words(waiter.wait.words.begin(), waiter.wait.words.end());
+    if (!retry(*waiter.client, *waiter.spec, Arguments(words))) remove(*waiter.client);
+  }
+}
+
+const BlockedClients::Request* BlockedClients::find(const Client& client) const {
+  const auto found = waiters_.find(&client);
+  return found != waiters_.end() ? &found->second : nullptr;
+}
+
+Client* BlockedClients::timed_out(UnixMillis now) const {
   if (deadlines_.empty() || deadlines_.begin()->first >= now) return nullptr;
-  std::shared_ptr<Client> client = waiters_.at(deadlines_.begin()->second).client;
-  remove(*client);
-  return client;
+  return waiters_.at(deadlines_.begin()->second).client.get();
 }
 
 void BlockedClients::note_change(std::uint32_t database, std::string_view name,

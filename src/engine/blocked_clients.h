@@ -31,11 +31,18 @@ class BlockedClients final : Watches::Watcher {
   using Retry =
       absl::FunctionRef<std::optional<Wait>(Client&, const CommandSpec&, const Arguments&)>;
 
+  struct Request {
+    const CommandSpec* spec = nullptr;
+    Wait wait;
+  };
+
   explicit BlockedClients(Watches& watches) : watches_(watches) {}
 
   void add(Client& client, const CommandSpec& spec, const Arguments& args, Wait wait);
   // Does nothing if it is not blocked.
   void remove(const Client& client);
+  // Null if it is not blocked.
+  const Request* find(const Client& client) const;
   std::size_t size() const { return waiters_.size(); }
 
   bool any_key_changed() const { return !changed_.empty(); }
@@ -43,8 +50,10 @@ class BlockedClients final : Watches::Watcher {
   void note_time(UnixMillis now);
   // Retries those whose keys have changed, and then those whose keys that has changed.
   void serve(TypeOf type_of, Retry retry);
-  // One whose time is up, which is then no longer blocked. Null if there is none.
-  std::shared_ptr<Client> take_timed_out(UnixMillis now);
+  // Retries those that wait for something other than a key.
+  void poll(Retry retry);
+  // One whose time is up. Null if there is none.
+  Client* timed_out(UnixMillis now) const;
 
  private:
   using KeyName = std::pair<std::uint32_t, std::string>;
@@ -58,10 +67,8 @@ class BlockedClients final : Watches::Watcher {
     std::size_t waiting_for_any_change = 0;
   };
   using Queues = std::map<KeyName, Queue>;
-  struct Waiter {
+  struct Waiter : Request {
     std::shared_ptr<Client> client;
-    const CommandSpec* spec = nullptr;
-    Wait wait;
     std::vector<std::pair<Queues::iterator, std::list<Waiter*>::iterator>> places;
   };
 
@@ -74,6 +81,7 @@ class BlockedClients final : Watches::Watcher {
   std::unordered_map<const Client*, Waiter> waiters_;
   std::set<std::pair<UnixMillis, const Client*>> deadlines_;
   std::set<std::pair<UnixMillis, Waiter*>> retries_;
+  std::set<Waiter*> polled_;
   std::vector<KeyName> changed_;
 };
 

@@ -28,17 +28,23 @@ void Committer::advance(bool more_to_come) {
   const bool newly_released = released != std::exchange(released_, released);
   if (newly_released) pacer_.note_released(now());
   // The next commit goes first, so that it is synced while the replies are sent.
-  if (writer_free() && !builder_.empty() && (enough || !syncing || !pacer_.gathering(now()))) {
+  // Others may be served in the middle of a unit, which must not be cut in two.
+  if (writer_free() && !builder_.empty() && !builder_.in_unit() &&
+      (enough || !syncing || !pacer_.gathering(now()))) {
     submit();
   }
-  if (!newly_released) return;
+  // An open commit with nothing in it is nothing to wait for.
+  const CommitNumber passed = released + (builder_.empty() && writer_free() ? 1 : 0);
+  if (!newly_released && passed == released) return;
 
-  std::erase_if(waiting_, [&](const std::shared_ptr<Client>& client) {
-    client->replies.release(released);
-    client->send_replies();
-    client->awaits_commit_ = client->replies.held();
-    return !client->awaits_commit_;
-  });
+  for (auto* clients : {&waiting_, &pushed_}) {
+    std::erase_if(*clients, [&](const std::shared_ptr<Client>& client) {
+      client->replies.release(passed);
+      client->send_replies();
+      client->awaits_commit_ = client->replies.held();
+      return !client->awaits_commit_;
+    });
+  }
 }
 
 void Committer::submit() {

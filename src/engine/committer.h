@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <future>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "engine/client.h"
@@ -29,6 +30,12 @@ class Committer {
     // An open commit with nothing in it is nothing to wait for.
     if (commit == ledger_.open_commit && builder_.empty()) --commit;
     if (commit > released_) await(client, start, commit);
+  }
+
+  // Holds what is added to its replies next until all that has run by then is released.
+  void hold_push(Client& client) {
+    client.replies.hold(client.replies.end(), ledger_.open_commit);
+    if (!std::exchange(client.awaits_commit_, true)) pushed_.push_back(client.shared_from_this());
   }
 
   // Lets the released replies go, and hands the open commit over if the writer is free and the
@@ -60,6 +67,8 @@ class Committer {
   LogTail submitted_;
   CommitPacer pacer_;
   std::vector<std::shared_ptr<Client>> waiting_;
+  // Apart, since the pacer must not wait for them to write.
+  std::vector<std::shared_ptr<Client>> pushed_;
 };
 
 }  // namespace spillway

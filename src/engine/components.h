@@ -11,6 +11,7 @@
 #include "engine/data_directory.h"
 #include "engine/expirer.h"
 #include "engine/fetcher.h"
+#include "engine/host.h"
 #include "engine/mailbox.h"
 #include "engine/memory_budget.h"
 #include "engine/replayer.h"
@@ -25,23 +26,26 @@ namespace spillway {
 // The engine's parts, wired together. They are built in this order, which makes it the order of
 // recovery. Only the engine and INFO see them all.
 struct Components {
-  Components(Settings initial, FileSystem& file_system, const Clock& time,
-             std::function<void()> wake, ServerControl& control)
+  Components(Settings initial, FileSystem& file_system, const Clock& time, Host& owner,
+             ServerControl& control)
       : settings(std::move(initial)),
         files(file_system),
         clock(time),
-        server(control),
-        mailbox(std::move(wake)) {}
+        host(owner),
+        services(settings, time, file_system, control),
+        mailbox([&owner] { owner.request_turn(); }) {}
 
   Settings settings;
   FileSystem& files;
   const Clock& clock;
-  ServerControl& server;
+  Host& host;
+  const Services services;
+  const CommandNames names{settings};
   const Instant started_at = clock.instant();
   const std::uint64_t run_seed = random_seed();
   TrafficStatistics statistics;
-  std::size_t connected_clients = 0;
   Instant next_tick;
+  Instant next_patrol;
   ReplyRoom reply_room{files, settings.dir};
   Mailbox mailbox;
 
@@ -53,7 +57,7 @@ struct Components {
   Fetcher fetcher{databases, store, readers, mailbox};
   Warmer warmer{databases, store, readers, mailbox};
   const Replayed replayed =
-      replay_log({directory, databases, budget, fetcher, warmer, readers, settings, clock, server});
+      replay_log({directory, databases, budget, fetcher, warmer, readers, services});
 
   LogWriter log{
       directory.aof(), directory.opening_state().lineage, replayed.end.commit, settings.appendfsync,
@@ -66,9 +70,11 @@ struct Components {
       {databases, directory, log, committer, rewriter, keeper, readers, mailbox, settings, clock}};
   WriteGate gate{checkpointer, committer, keeper, budget, databases.ledger()};
   PageFetcher page_fetcher{databases, readers, mailbox};
-  Executor executor{{databases, page_fetcher, committer, statistics, settings, clock, server}};
-  Scheduler scheduler{
-      {databases, fetcher, committer, checkpointer, gate, executor, statistics, settings, clock}};
+  Admission admission{services, gate};
+  Executor executor{{databases, page_fetcher, committer, admission, statistics, services}};
+  Roster roster{{services, committer, executor, budget, statistics}};
+  Scheduler scheduler{{databases, fetcher, committer, checkpointer, gate, admission, names,
+                       executor, roster, statistics, services}};
 };
 
 }  // namespace spillway

@@ -4,59 +4,17 @@
 
 #include <utility>
 
+#include "commands/client/tracking.h"
+#include "commands/pubsub/keyspace_events.h"
 #include "engine/components.h"
-#include "engine/info.h"
-#include "engine/logging.h"
+#include "engine/control.h"
 
 namespace spillway {
 
-class Engine::Control final : public ServerControl {
- public:
-  explicit Control(const std::unique_ptr<Components>& parts) : parts_(parts) {}
-
-  void reconfigure(const Settings& settings) override {
-    parts_->settings = settings;
-    parts_->databases.configure(settings);
-    parts_->budget.set_maxmemory(settings.maxmemory_bytes);
-    parts_->log.set_policy(settings.appendfsync);
-    set_log_level(settings.loglevel);
-    parts_->rewriter.tick();
-  }
-
-  void reset_statistics() override {
-    parts_->statistics = {};
-    parts_->databases.ledger().statistics = {};
-  }
-
-  std::string info(const std::vector<std::string>& sections, Unit& unit) override {
-    return report_info(*parts_, sections, unit);
-  }
-
-  void rewrite_base() override {
-    parts_->rewriter.tick();
-    if (parts_->rewriter.busy()) {
-      throw CommandError("ERR Background append only file rewriting already in progress");
-    }
-    parts_->rewriter.request();
-  }
-
-  void spill_everything() override {
-    parts_->checkpointer.checkpoint_everything();
-    parts_->warmer.stop_filling();
-    parts_->databases.spill_everything();
-  }
-
-  void enable_active_expiry(bool enabled) override { parts_->expirer.enable(enabled); }
-  void shut_down() override { parts_->scheduler.stop(); }
-
- private:
-  const std::unique_ptr<Components>& parts_;
-};
-
-Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, std::function<void()> wake)
-    : control_(std::make_unique<Control>(parts_)),
-      parts_(std::make_unique<Components>(std::move(settings), files, clock, std::move(wake),
-                                          *control_)) {
+Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, Host& host)
+    : control_(make_control(parts_)),
+      parts_(std::make_unique<Components>(std::move(settings), files, clock, host, *control_)) {
+  parts_->databases.events = parts_->services.events.get();
   parts_->databases.await_checkpoint = [this] { parts_->checkpointer.await_attempt(); };
   parts_->keeper.note_checkpoint(parts_->directory.opening_state());
   parts_->warmer.start();
@@ -67,21 +25,23 @@ Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, std::fu
 Engine::~Engine() {
   parts_->checkpointer.abandon();
   parts_->readers.stop();
-  // What was posted may hold clients, whose watches must go before the databases.
+  parts_->roster.remove_all();
   parts_->mailbox.discard_posted();
 }
 
 const Settings& Engine::settings() const { return parts_->settings; }
 ReplyRoom& Engine::reply_room() { return parts_->reply_room; }
 TrafficStatistics& Engine::statistics() { return parts_->statistics; }
-std::size_t& Engine::connected_clients() { return parts_->connected_clients; }
+const Services& Engine::services() const { return parts_->services; }
+void Engine::admit(Client& client) { parts_->roster.add(client); }
 Served Engine::serve(Client& client) { return parts_->scheduler.serve(client); }
-void Engine::forget(Client& client) { parts_->executor.forget(client); }
+void Engine::forget(Client& client) { parts_->roster.remove(client); }
 bool Engine::shutting_down() const { return parts_->scheduler.stopped(); }
 
 bool Engine::take_turn() {
   Components& parts = *parts_;
   parts.committer.advance(/*more_to_come=*/false);
+  if (!parts.admission.busy.empty()) return false;
   parts.mailbox.run_posted();
 
   const Instant now = parts.clock.instant();
@@ -97,14 +57,22 @@ bool Engine::take_turn() {
         parts.gate.spare_disk_bytes();
   }
 
+  if (now >= parts.next_patrol) {
+    parts.next_patrol = now + 10 * kTickPeriod;
+    parts.roster.patrol();
+  }
+  parts.roster.close_dismissed();
+
   parts.databases.pages().forget_passed();
   bool more = parts.databases.tidy_some();
   more |= parts.budget.relieve_some();
   parts.checkpointer.advance(now);
   parts.gate.update(now);
   // Before the parked writers, who would take all the room that the gate gives.
+  parts.expirer.suspended = parts.services.sessions->pause.has_value();
   more |= parts.gate.open() && parts.expirer.expire_some();
   more |= parts.scheduler.resume_parked();
+  parts.services.tracking->tick();
   parts.committer.advance(/*more_to_come=*/false);
   const bool syncing = parts.settings.appendfsync == FsyncPolicy::kAlways;
   return more || parts.databases.releasing() || (syncing && parts.committer.worth_polling());

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 
+#include "commands/services.h"
 #include "config/settings.h"
 #include "engine/client.h"
-#include "engine/scheduler.h"
+#include "engine/host.h"
+#include "engine/served.h"
 #include "engine/statistics.h"
 #include "spillway/clock.h"
 #include "storage/file/file_system.h"
@@ -22,17 +23,17 @@ class Engine {
   // The longest that the executor should go without a turn.
   static constexpr std::chrono::milliseconds kTickPeriod{10};
 
-  // Recovers `settings.dir`, or throws StorageError. `wake` asks for a turn, from any thread.
-  Engine(Settings settings, FileSystem& files, const Clock& clock, std::function<void()> wake);
+  // Recovers `settings.dir`, or throws StorageError or SettingError.
+  Engine(Settings settings, FileSystem& files, const Clock& clock, Host& host);
   // Without `close`, leaves the files as a crash would.
   ~Engine();
 
   const Settings& settings() const;
   ReplyRoom& reply_room();
   TrafficStatistics& statistics();
-  // For INFO. Whoever accepts clients keeps it right.
-  std::size_t& connected_clients();
+  const Services& services() const;
 
+  void admit(Client& client);
   Served serve(Client& client);
   // For a client that has gone away.
   void forget(Client& client);
@@ -47,9 +48,7 @@ class Engine {
   void close();
 
  private:
-  class Control;
-
-  std::unique_ptr<Control> control_;
+  std::unique_ptr<ServerControl> control_;
   std::unique_ptr<Components> parts_;
 };
 

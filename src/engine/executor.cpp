@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "commands/dispatcher.h"
@@ -24,67 +25,80 @@ std::size_t weigh_visits(std::size_t pages) {
   return pages <= kPassedPagesMax ? pages : kWalkWeight * pages;
 }
 
+// Takes back the reply to a request, from `start` on, if the client wants none.
+void apply_reply_mode(Client& client, std::uint64_t start) {
+  ReplyMode& mode = client.session.reply_mode;
+  if (mode == ReplyMode::kOn) return;
+  client.replies.take_back(start);
+  if (mode == ReplyMode::kSkip) mode = ReplyMode::kOn;
+  if (mode == ReplyMode::kSkipNext) mode = ReplyMode::kSkip;
+}
+
 }  // namespace
 
 Executed Executor::execute(Client& client, const CommandSpec& spec, const Arguments& args,
                            UnixMillis now) {
-  if (client.session.transaction && !spec.has(Flag::kNotQueued)) {
-    queue(client, spec, args);
-    return Executed::kDone;
-  }
-
-  const std::uint64_t start = client.replies.end();
-  Unit unit(parts_.databases, &parts_.committer.builder(), now);
-  unit.allow_retry(client.page_waits_ < kPageWaitsMax);
-  if (client.page_waits_ > 0) unit.random_seed = client.random_seed_;
-  Executed outcome = Executed::kDone;
-  try {
-    if (std::optional<Wait> wait = run(client, spec, args, unit)) [[unlikely]] {
-      outcome = Executed::kBlocked;
-      client.blocked_ = true;
-      if (blocked_.any_key_changed()) serve_blocked(now);
-      blocked_.add(client, spec, args, std::move(*wait));
-    }
-    client.page_waits_ = 0;
-    ++parts_.statistics.commands;
-  } catch (ColdPages& cold) {
-    outcome = Executed::kAwaitsPages;
-    take_back(client, start, unit);
-    ++client.page_waits_;
-    if (client.rehearsals_++ < kRehearsalsMax) {
-      foresee_pages({parts_.databases, client.session, parts_.settings, parts_.server, now},
-                    client.batch_, client.next_ + 1, client.prepared_end_, cold.pages);
-    }
-    parts_.page_fetcher.start(std::move(cold.pages),
-                              [waiting = client.shared_from_this()] { waiting->resume(); });
-  } catch (const OverdueFields&) {
-    outcome = Executed::kUnfinished;
-    take_back(client, start, unit);
-  }
-  depends_on_ = std::max(depends_on_, unit.depends_on());
-  if (blocked_.any_key_changed()) serve_blocked(now);
-  return outcome;
+  client.session.last_command = &spec;
+  if (!client.session.transaction || spec.has(Flag::kNotQueued))
+    return attempt(client, spec, args, now);
+  queue(client, spec, args);
+  return Executed::kDone;
 }
 
 void Executor::reject(Client& client, const CommandSpec* spec, std::string_view error) {
+  const std::uint64_t start = client.replies.end();
+  client.session.last_command = spec;
+  if (spec != nullptr) activity_.note_rejection(*spec);
   if (spec == exec_) {
     client.session.end_transaction();
     if (error.starts_with("ERR ")) error.remove_prefix(4);
-    return reply_error(client, "EXECABORT Transaction discarded because of: " + std::string(error));
+    reply_error(client, "EXECABORT Transaction discarded because of: " + std::string(error));
+  } else {
+    if (client.session.transaction) client.session.transaction->spoiled = true;
+    reply_error(client, error);
   }
-  if (client.session.transaction) client.session.transaction->spoiled = true;
-  reply_error(client, error);
+  apply_reply_mode(client, start);
+}
+
+void Executor::set_aside(absl::FunctionRef<void()> serve) {
+  const auto kept =
+      std::tuple(take_dependency(), last_tick_, std::exchange(sessions_.running, nullptr));
+  serve();
+  std::tie(depends_on_, last_tick_, sessions_.running) = kept;
+}
+
+bool Executor::interrupt(Client& client, std::string_view error) {
+  const BlockedClients::Request* const request = blocked_.find(client);
+  if (request == nullptr) return false;
+  const std::uint64_t start = client.replies.end();
+  const std::vector<std::string_view> words(request->wait.words.begin(), request->wait.words.end());
+  if (!error.empty()) {
+    reply_error(client, error);
+  } else if (request->wait.polled) {
+    // Where it may not block, it answers as things stand.
+    Unit unit(parts_.databases, nullptr, parts_.services.clock.now());
+    CommandContext context(Arguments(words), client.session, client.writer_, unit, parts_.services);
+    dispatch(*request->spec, context, start);
+  } else {
+    client.writer_.null_array();
+  }
+  activity_.note_call(client.session, *request->spec, Arguments(words), Origin::kClient, 0,
+                      !error.empty());
+  apply_reply_mode(client, start);
+  unblock(client);
+  blocked_.remove(client);
+  return true;
 }
 
 void Executor::tick() {
   if (blocked_.size() == 0) return;
-  const UnixMillis now = parts_.clock.now();
-  blocked_.note_time(now);
+  const UnixMillis now = parts_.services.clock.now();
+  if (!sessions_.pause) blocked_.note_time(now);
   serve_blocked(now);
-  while (const std::shared_ptr<Client> client = blocked_.take_timed_out(now)) {
-    client->writer_.null_array();
-    unblock(*client);
-  }
+  blocked_.poll([&](Client& client, const CommandSpec& spec, const Arguments& args) {
+    return retry(client, spec, args, now);
+  });
+  while (Client* const client = blocked_.timed_out(now)) interrupt(*client, {});
 }
 
 void Executor::queue(Client& client, const CommandSpec& spec, const Arguments& args) {
@@ -93,29 +107,85 @@ void Executor::queue(Client& client, const CommandSpec& spec, const Arguments& a
   }
   Transaction& transaction = *client.session.transaction;
   if (!transaction.spoiled) transaction.add(spec, args);
-  if (transaction.bytes() > parts_.settings.client_query_buffer_bytes) {
+  if (transaction.bytes() > parts_.services.settings.client_query_buffer_bytes) {
     spdlog::warn("Closing client {}: its transaction exceeds client-query-buffer-limit",
                  client.session.id);
+    ++parts_.statistics.input_limit_disconnections;
     client.session.end_transaction();
     client.session.closing = true;
     return;
   }
-  ++parts_.statistics.commands;
+  const std::uint64_t start = client.replies.end();
   client.writer_.status("QUEUED");
+  apply_reply_mode(client, start);
 }
 
-std::optional<Wait> Executor::run(Client& client, const CommandSpec& spec, const Arguments& args,
-                                  Unit& unit) {
+Executed Executor::attempt(Client& client, const CommandSpec& spec, const Arguments& args,
+                           UnixMillis now) {
+  const std::uint64_t start = client.replies.end();
+  // Beside a unit that is under way, nothing may be logged.
+  Unit unit(parts_.databases, parts_.admission.busy.empty() ? &parts_.committer.builder() : nullptr,
+            now);
+  unit.allow_retry(client.page_waits_ < kPageWaitsMax);
+  unit.leaves_usage = client.session.no_touch && spec.name != "touch";
+  if (sessions_.pause) unit.hide_overdue();
+  if (client.page_waits_ > 0) unit.random_seed = client.random_seed_;
+  CommandContext context(args, client.session, client.writer_, unit, parts_.services);
+  Executed outcome = Executed::kDone;
   std::optional<Wait> wait;
-  CommandContext context(args, client.session, client.writer_, unit, parts_.settings,
-                         parts_.server);
+  begin_reply(client);
+  try {
+    run(client, spec, context, start, wait);
+    note_run(spec, context);
+    client.page_waits_ = 0;
+  } catch (ColdPages& cold) {
+    outcome = Executed::kAwaitsPages;
+    take_back(client, start, unit);
+    ++client.page_waits_;
+    if (client.rehearsals_++ < kRehearsalsMax && parts_.admission.unhindered(client.session)) {
+      foresee_pages({parts_.databases, client.session, parts_.services, now}, client.batch_,
+                    client.next_ + 1, client.prepared_end_, cold.pages);
+    }
+    parts_.page_fetcher.start(std::move(cold.pages),
+                              [waiting = client.shared_from_this()] { waiting->resume(); });
+  } catch (const OverdueFields&) {
+    outcome = Executed::kUnfinished;
+    take_back(client, start, unit);
+  }
+  end_reply(client);
+  depends_on_ = std::max(depends_on_, unit.depends_on());
+  if (wait) [[unlikely]] {
+    client.blocked_ = true;
+    serve_ready(now);
+    blocked_.add(client, spec, args, std::move(*wait));
+    return Executed::kBlocked;
+  }
+  return outcome;
+}
+
+void Executor::run(Client& client, const CommandSpec& spec, CommandContext& context,
+                   std::uint64_t start, std::optional<Wait>& wait) {
   context.allow_blocking(wait);
-  if (const std::optional<std::string> error = dispatch(spec, context)) [[unlikely]] {
+  const std::optional<std::string> error = dispatch(spec, context, start);
+  if (error) [[unlikely]] {
     reply_error(client, *error);
   }
-  parts_.committer.builder().end_unit();
-  if (unit.edits() > 0) parts_.databases.ledger().page_visits += weigh_visits(unit.pages_met());
-  return wait;
+  if (parts_.admission.busy.empty()) parts_.committer.builder().end_unit();
+  if (const Unit& unit = context.unit(); unit.edits() > 0) {
+    Ledger& ledger = parts_.databases.ledger();
+    ledger.page_visits += weigh_visits(unit.pages_met());
+    ledger.changes += unit.edits();
+    client.session.written_commit = ledger.open_commit;
+  }
+  if (wait) return;
+
+  const Ticks began = std::exchange(last_tick_, ticks_now());
+  activity_.note_call(client.session, spec, context.args(), Origin::kClient, last_tick_ - began,
+                      error || context.failed());
+  // What confirms a subscription is a push, and so is sent in any mode.
+  const bool pushed = !error && spec.has(Flag::kPubSub) && spec.has(Flag::kWhileSubscribed);
+  if (client.session.reply_mode != ReplyMode::kOn)
+    apply_reply_mode(client, pushed ? client.replies.end() : start);
 }
 
 void Executor::take_back(Client& client, std::uint64_t start, Unit& unit) const {
@@ -125,7 +195,21 @@ void Executor::take_back(Client& client, std::uint64_t start, Unit& unit) const 
   unit.uncount();
 }
 
+void Executor::begin_reply(Client& client) const {
+  client.replying_ = true;
+  sessions_.running = &client.session;
+}
+
+void Executor::end_reply(Client& client) const {
+  client.replying_ = false;
+  sessions_.running = nullptr;
+  if (client.later_pushes_.empty()) return;
+  parts_.committer.hold_push(client);
+  client.replies.tail.append(std::exchange(client.later_pushes_, {}).view());
+}
+
 void Executor::serve_blocked(UnixMillis now) {
+  if (!parts_.admission.busy.empty()) return;
   CommitBuilder& log = parts_.committer.builder();
   const auto type_of = [&](std::uint32_t database,
                            std::string_view name) -> std::optional<ValueType> {
@@ -140,24 +224,40 @@ void Executor::serve_blocked(UnixMillis now) {
     return std::nullopt;
   };
   blocked_.serve(type_of, [&](Client& client, const CommandSpec& spec, const Arguments& args) {
-    const std::uint64_t start = client.replies.end();
-    Unit unit(parts_.databases, &log, now);
-    std::optional<Wait> wait = run(client, spec, args, unit);
-    if (!wait) {
-      parts_.committer.hold(client, start, unit.depends_on());
-      unblock(client);
-    }
-    return wait;
+    return retry(client, spec, args, now);
   });
+}
+
+std::optional<Wait> Executor::retry(Client& client, const CommandSpec& spec, const Arguments& args,
+                                    UnixMillis now) {
+  const std::uint64_t start = client.replies.end();
+  Unit unit(parts_.databases, &parts_.committer.builder(), now);
+  CommandContext context(args, client.session, client.writer_, unit, parts_.services);
+  std::optional<Wait> wait;
+  start_timing();
+  begin_reply(client);
+  // Its user's rules may have changed while it waited.
+  if (const auto error =
+          parts_.services.access->refusal(client.session, spec, args, Origin::kClient)) {
+    reject(client, &spec, *error);
+  } else {
+    run(client, spec, context, start, wait);
+  }
+  end_reply(client);
+  if (wait) return wait;
+  parts_.committer.hold(client, start, unit.depends_on());
+  unblock(client);
+  return std::nullopt;
 }
 
 void Executor::unblock(Client& client) {
   client.blocked_ = false;
+  client.session.active_at = parts_.services.clock.now();
   unblocked_.push_back(client.shared_from_this());
 }
 
 void Executor::reply_error(Client& client, std::string_view error) const {
-  ++parts_.statistics.error_replies;
+  activity_.note_error(error);
   client.writer_.error(error);
 }
 

@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "commands/activity/activity.h"
 #include "commands/command_table.h"
-#include "commands/server_control.h"
+#include "engine/admission.h"
 #include "engine/blocked_clients.h"
 #include "engine/client.h"
 #include "engine/committer.h"
@@ -35,10 +36,9 @@ class Executor {
     Databases& databases;
     PageFetcher& page_fetcher;
     Committer& committer;
+    const Admission& admission;
     TrafficStatistics& statistics;
-    const Settings& settings;
-    const Clock& clock;
-    ServerControl& server;
+    const Services& services;
   };
 
   explicit Executor(const Parts& parts) : parts_(parts), blocked_(parts.databases.watches()) {}
@@ -48,12 +48,24 @@ class Executor {
     if (!client.session.transaction) return spec.flags;
     return &spec == exec_ ? client.session.transaction->flags() : Flag::kNone;
   }
+  // Before a run of requests. Each one's time is counted from the end of the one before.
+  void start_timing() { last_tick_ = ticks_now(); }
   Executed execute(Client& client, const CommandSpec& spec, const Arguments& args, UnixMillis now);
   // For a request that may not run, which spoils a transaction. `spec` is null if it names none.
   void reject(Client& client, const CommandSpec* spec, std::string_view error);
   // The newest commit that the replies since the last call depend on.
   CommitNumber take_dependency() { return std::exchange(depends_on_, 0); }
+  // Keeps the state of the command under way while `serve` runs others.
+  void set_aside(absl::FunctionRef<void()> serve);
 
+  // Serves the blocked clients that the last command has made ready.
+  void serve_ready(UnixMillis now) {
+    if (blocked_.any_key_changed()) [[unlikely]] {
+      serve_blocked(now);
+    }
+  }
+  // See Link::unblock.
+  bool interrupt(Client& client, std::string_view error);
   // Answers blocked clients whose time is up, or whose keys changed by themselves.
   void tick();
   // Those that were blocked and have their replies, and must be resumed.
@@ -64,19 +76,27 @@ class Executor {
 
  private:
   void queue(Client& client, const CommandSpec& spec, const Arguments& args);
-  // Returns what it waits for, if it has blocked.
-  std::optional<Wait> run(Client& client, const CommandSpec& spec, const Arguments& args,
-                          Unit& unit);
+  Executed attempt(Client& client, const CommandSpec& spec, const Arguments& args, UnixMillis now);
+  // Sets `wait` if it has blocked.
+  void run(Client& client, const CommandSpec& spec, CommandContext& context, std::uint64_t start,
+           std::optional<Wait>& wait);
   void take_back(Client& client, std::uint64_t start, Unit& unit) const;
+  void begin_reply(Client& client) const;
+  void end_reply(Client& client) const;
   void serve_blocked(UnixMillis now);
+  std::optional<Wait> retry(Client& client, const CommandSpec& spec, const Arguments& args,
+                            UnixMillis now);
   void unblock(Client& client);
   void reply_error(Client& client, std::string_view error) const;
 
   const Parts parts_;
+  Activity& activity_ = *parts_.services.activity;
+  Sessions& sessions_ = *parts_.services.sessions;
   const CommandSpec* const exec_ = command_named("exec")->spec;
   BlockedClients blocked_;
   std::vector<std::shared_ptr<Client>> unblocked_;
   CommitNumber depends_on_ = 0;
+  Ticks last_tick_ = 0;
 };
 
 }  // namespace spillway

@@ -72,7 +72,7 @@ Expirer::Expirer(Databases& databases, const Store& store, Committer& committer,
       clock_(clock) {}
 
 bool Expirer::expire_some() {
-  if (!enabled_ || clock_.instant() < retry_at_) return false;
+  if (!enabled_ || suspended || clock_.instant() < retry_at_) return false;
   try {
     return expire_slice();
   } catch (const StorageError& error) {
@@ -130,7 +130,7 @@ void Expirer::act_on(const Records& records) {
   Unit unit(databases_, &committer_.builder(), clock_.now());
   const std::optional<std::uint32_t> index = databases_.index_of(records.keyspace);
   const bool clock_went_back = unit.now() < records.now;
-  if (!enabled_ || !index || !databases_.holds(records.ticket) || clock_went_back) {
+  if (!enabled_ || suspended || !index || !databases_.holds(records.ticket) || clock_went_back) {
     return;
   }
   try {

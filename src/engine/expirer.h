@@ -18,6 +18,8 @@ class Expirer {
   Expirer(Databases& databases, const Store& store, Committer& committer, WorkerPool& readers,
           Mailbox& mailbox, const Clock& clock);
 
+  // While nothing may be written.
+  bool suspended = false;
   void enable(bool enabled) { enabled_ = enabled; }
   // Does a slice of the work. True if there is more to do right now.
   bool expire_some();

@@ -18,13 +18,17 @@ constexpr std::size_t kJobBytesMax = kMiB;
 constexpr std::size_t kChunkKeysMax = 16;
 
 ValueType type_expected_by(const CommandSpec& spec) {
-  constexpr std::array<std::pair<Acl, ValueType>, 6> kTypes = {
+  constexpr std::array<std::pair<Acl, ValueType>, 10> kTypes = {
       {{Acl::kHash, ValueType::kHash},
        {Acl::kList, ValueType::kList},
        {Acl::kSet, ValueType::kSet},
        {Acl::kSortedSet, ValueType::kZset},
        {Acl::kGeo, ValueType::kZset},
-       {Acl::kStream, ValueType::kStream}}};
+       {Acl::kStream, ValueType::kStream},
+       {Acl::kBloom, ValueType::kBloom},
+       {Acl::kCuckoo, ValueType::kCuckoo},
+       {Acl::kCountMin, ValueType::kCountMin},
+       {Acl::kTopK, ValueType::kTopK}}};
   for (const auto& [category, type] : kTypes) {
     if (has_any(spec.acl, category)) return type;
   }

@@ -62,8 +62,9 @@ void server(Report& report) {
 }
 
 void clients(Report& report) {
-  report.add("connected_clients", report.parts.connected_clients);
-  report.add("blocked_clients", report.parts.executor.blocked_clients());
+  report.add("connected_clients", report.parts.services.sessions->by_id.size());
+  report.add("blocked_clients",
+             report.parts.executor.blocked_clients() + report.parts.scheduler.paused_clients());
   report.add("maxclients", report.parts.settings.maxclients);
 }
 
@@ -99,7 +100,6 @@ void stats(Report& report) {
   const TrafficStatistics& traffic = report.parts.statistics;
   const KeyspaceStatistics& keys = report.parts.databases.ledger().statistics;
   report.add("total_connections_received", traffic.connections);
-  report.add("total_commands_processed", traffic.commands);
   report.add("total_net_input_bytes", traffic.input_bytes);
   report.add("total_net_output_bytes", traffic.output_bytes);
   report.add("rejected_connections", traffic.rejected_connections);
@@ -109,7 +109,6 @@ void stats(Report& report) {
   report.add("evicted_keys", 0);
   report.add("keyspace_hits", keys.hits);
   report.add("keyspace_misses", keys.misses);
-  report.add("total_error_replies", traffic.error_replies);
 }
 
 void replication(Report& report) {
@@ -173,7 +172,7 @@ void keyspace(Report& report) {
   Databases& databases = report.parts.databases;
   for (const std::uint32_t index : databases.in_use()) {
     const KeyCounts counts = databases.at(index).hot() + databases.at(index).cold();
-    if (counts.keys == 0) continue;
+    if (counts.keys == 0 || index >= databases.size()) continue;
     report.add(fmt::format("db{}", index), fmt::format("keys={},expires={},avg_ttl=0,subexpiry=0",
                                                        counts.keys, counts.expiring));
   }

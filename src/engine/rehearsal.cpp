@@ -3,17 +3,14 @@
 #include <algorithm>
 
 #include "commands/command_context.h"
+#include "spillway/resp/reply_buffer.h"
 
 namespace spillway {
 namespace {
 
-class ShortReplies final : public resp::ReplySink {
+class ShortReplies final : public resp::IgnoredReplies {
  public:
   void retire_tail() override { throw RehearsalOver(); }
-  void open_gap() override {}
-  void fill_gap(std::string_view) override {}
-  std::uint64_t end() const override { return 0; }
-  void take_back(std::uint64_t) override {}
 };
 
 // Commands on such keys alone are worth it, and are stopped before they have done much.
@@ -39,15 +36,16 @@ void foresee_pages(const Rehearsal& rehearsal, const RequestBatch& batch, std::s
   for (; first < end; ++first) {
     const CommandSpec* const spec = batch[first].spec;
     // Any other command may change the session, and so what those after it mean.
-    if (spec == nullptr || !spec->has(Flag::kWrite | Flag::kReadOnly)) break;
+    if (spec == nullptr || !spec->has(Flag::kWrite | Flag::kReadOnly) ||
+        has_any(spec->acl, Acl::kScripting | Acl::kDangerous))
+      break;
     const Arguments args = batch.arguments(batch[first]);
     if (!names_paged_key(keyspace, *spec, args)) continue;
 
     CommitBuilder unused_log;
     Unit unit(rehearsal.databases, &unused_log, rehearsal.now);
     unit.rehearse();
-    CommandContext context(args, rehearsal.session, writer, unit, rehearsal.settings,
-                           rehearsal.server);
+    CommandContext context(args, rehearsal.session, writer, unit, rehearsal.services);
     try {
       spec->handler(context);
     } catch (const ColdPages& cold) {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "commands/server_control.h"
+#include "commands/services.h"
 #include "commands/session.h"
 #include "engine/request_batch.h"
 #include "keyspace/databases.h"
@@ -13,8 +13,7 @@ namespace spillway {
 struct Rehearsal {
   Databases& databases;
   Session& session;
-  const Settings& settings;
-  ServerControl& server;
+  const Services& services;
   UnixMillis now;
 };
 

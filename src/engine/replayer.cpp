@@ -6,19 +6,11 @@
 #include "commands/dispatcher.h"
 #include "engine/checkpointer.h"
 #include "engine/replay_cost.h"
+#include "spillway/resp/reply_buffer.h"
 #include "storage/aof/log_recovery.h"
 
 namespace spillway {
 namespace {
-
-class IgnoredReplies final : public resp::ReplySink {
- public:
-  void retire_tail() override { tail.clear(); }
-  void open_gap() override {}
-  void fill_gap(std::string_view) override {}
-  std::uint64_t end() const override { return 0; }
-  void take_back(std::uint64_t) override {}
-};
 
 class Replayer {
  public:
@@ -49,7 +41,7 @@ class Replayer {
   void run(std::string_view commands) {
     constexpr std::size_t kBatchRequests = 256;
     tail_.bytes += commands.size();
-    now_ = parts_.clock.now();
+    now_ = parts_.services.clock.now();
     parts_.databases.ledger().open_commit = position_.commit;
     while (!commands.empty()) {
       const std::size_t bytes = batch_.parse(commands, kBatchRequests);
@@ -79,8 +71,8 @@ class Replayer {
     if (args.size() == 1 && (args.is(0, "multi") || args.is(0, "exec"))) return;
     if (request.spec == nullptr) fail(quote(args.bytes(0).substr(0, 64)) + " is not a command");
     Unit unit(parts_.databases, nullptr, now_);
-    CommandContext context(args, session_, writer_, unit, parts_.settings, parts_.server);
-    if (const std::optional<std::string> error = dispatch(*request.spec, context)) {
+    CommandContext context(args, session_, writer_, unit, parts_.services);
+    if (const std::optional<std::string> error = dispatch(*request.spec, context, 0)) {
       fail(fmt::format("{} was refused with {}", request.spec->name, quote(*error)));
     }
     ++tail_.commands;
@@ -91,7 +83,7 @@ class Replayer {
   void keep_within_memory() {
     Databases& databases = parts_.databases;
     databases.pages().forget_passed();
-    parts_.budget.measure(parts_.clock.instant());
+    parts_.budget.measure(parts_.services.clock.instant());
     if (static_cast<double>(databases.ledger().dirty_bytes) >
         kDirtyShareMax * static_cast<double>(databases.resident_limit())) {
       Checkpoint checkpoint = databases.seal();
@@ -117,7 +109,7 @@ class Replayer {
   UnixMillis now_;
   RequestBatch batch_;
   Session session_;
-  IgnoredReplies replies_;
+  resp::IgnoredReplies replies_;
   resp::ReplyWriter writer_{replies_};
   LogTail tail_;
   std::uint64_t commands_ = 0;
@@ -126,9 +118,9 @@ class Replayer {
 }  // namespace
 
 Replayed replay_log(const ReplayParts& parts) {
-  const Instant start = parts.clock.instant();
+  const Instant start = parts.services.clock.instant();
   const StoreState& state = parts.directory.opening_state();
-  parts.databases.ledger().usage.set_time(parts.clock.now());
+  parts.databases.ledger().usage.set_time(parts.services.clock.now());
   Replayer replayer(parts);
   const LogPosition end = recover_log(
       parts.directory.aof(), state.lineage, state.log_position,
@@ -138,7 +130,7 @@ Replayed replay_log(const ReplayParts& parts) {
   parts.databases.ledger().statistics = {};
   if (replayer.commands() > 0) {
     spdlog::info("Replayed {} commands from the log in {:.2f} s", replayer.commands(),
-                 std::chrono::duration<double>(parts.clock.instant() - start).count());
+                 std::chrono::duration<double>(parts.services.clock.instant() - start).count());
   }
   return {end, replayer.tail()};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/server_control.h"
+#include "commands/services.h"
 #include "engine/data_directory.h"
 #include "engine/fetcher.h"
 #include "engine/log_tail.h"
@@ -22,10 +22,8 @@ struct ReplayParts {
   Fetcher& fetcher;
   Warmer& warmer;
   WorkerPool& readers;
-  const Settings& settings;
-  const Clock& clock;
-  // No logged command calls it.
-  ServerControl& server;
+  // No logged command calls its server.
+  const Services& services;
 };
 
 // Runs the log from the store's position on through the command handlers, within the memory budget.

@@ -14,6 +14,7 @@ void ReplyQueue::resize(Segment& segment, Change change) {
   const std::size_t before = segment.bytes.capacity();
   change(segment.bytes);
   room_.memory_bytes = room_.memory_bytes - before + segment.bytes.capacity();
+  memory_bytes_ = memory_bytes_ - before + segment.bytes.capacity();
 }
 
 ReplyQueue::~ReplyQueue() {
@@ -65,7 +66,8 @@ void ReplyQueue::make_room() {
 }
 
 void ReplyQueue::retire_tail() {
-  if (overflowed_) return tail.clear();
+  if (overflowed_ || (unsent_bytes_max != 0 && unsent_bytes() >= unsent_bytes_max))
+    return abandon();
   keep_tail();
   // The first segment may well leave at once.
   if (retired_.size() > 1 && memory_short()) spool(retired_.back());
@@ -136,8 +138,7 @@ void ReplyQueue::unspool(Segment& segment) {
 
 void ReplyQueue::overflow(std::string_view reason) {
   spdlog::warn("Closing a client whose unread replies cannot be kept: {}", reason);
-  overflowed_ = true;
-  tail.clear();
+  abandon();
 }
 
 }  // namespace spillway

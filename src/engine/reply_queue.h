@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -36,12 +37,23 @@ class ReplyQueue final : public resp::ReplySink {
 
   std::uint64_t end() const override { return sent_ + retired_bytes_ + tail.size(); }
   bool empty() const { return end() == sent_; }
+  std::uint64_t unsent_bytes() const { return end() - sent_; }
+  std::size_t memory_bytes() const { return memory_bytes_ + tail.capacity(); }
+  // A reply that takes it past this overflows it. 0 stands for no limit.
+  std::uint64_t unsent_bytes_max = 0;
+  void abandon() {
+    overflowed_ = true;
+    tail.clear();
+  }
   // Replies were lost for want of room, so the client must be disconnected.
   bool overflowed() const { return overflowed_; }
 
   void take_back(std::uint64_t start) override;
   // Holds everything from `start` on until `commit` is released.
   void hold(std::uint64_t start, CommitNumber commit) {
+    for (; !holds_.empty() && holds_.back().start >= start; holds_.pop_back()) {
+      commit = std::max(commit, holds_.back().commit);
+    }
     if (holds_.empty() || holds_.back().commit < commit) holds_.push_back({start, commit});
   }
   void release(CommitNumber released) {
@@ -95,6 +107,7 @@ class ReplyQueue final : public resp::ReplySink {
   // What comes before the tail.
   std::deque<Segment> retired_;
   std::uint64_t retired_bytes_ = 0;
+  std::size_t memory_bytes_ = 0;
   std::vector<Gap> gaps_;
   std::deque<Hold> holds_;
   std::unique_ptr<File> spool_;

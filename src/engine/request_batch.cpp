@@ -6,7 +6,8 @@
 
 namespace spillway {
 
-std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max) {
+std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max,
+                                const CommandNames* names) {
   constexpr std::size_t kWordsKeptMax = 64 * kKiB;
   if (words_.views.capacity() > kWordsKeptMax) words_ = {};
   words_.clear();
@@ -23,6 +24,12 @@ std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max
       Request& request = requests_.emplace_back();
       request.first_word = static_cast<std::uint32_t>(first_word);
       request.word_count = static_cast<std::uint32_t>(words_.views.size() - first_word);
+      if (names != nullptr && names->changed()) [[unlikely]] {
+        const std::optional<std::string_view> name = names->true_name(words_.views[first_word]);
+        request.hidden = !name;
+        if (request.hidden) continue;
+        words_.views[first_word] = *name;
+      }
       const Arguments args = arguments(request);
       request.spec = find_command(args);
       if (request.spec == nullptr) continue;

@@ -9,6 +9,7 @@
 
 #include "commands/arguments.h"
 #include "commands/command_spec.h"
+#include "engine/command_names.h"
 #include "spillway/resp/request_parser.h"
 
 namespace spillway {
@@ -17,6 +18,8 @@ struct Request {
   // Null for an unknown command or a wrong number of arguments.
   const CommandSpec* spec = nullptr;
   Preparation preparation = Preparation::kNothing;
+  // `rename-command` has taken its name away.
+  bool hidden = false;
   std::uint32_t first_word = 0;
   std::uint32_t word_count = 0;
 };
@@ -28,7 +31,9 @@ class RequestBatch {
   resp::RequestParser& parser() { return parser_; }
 
   // Replaces the batch with the whole requests at the front of `input`, and returns their bytes.
-  std::size_t parse(std::string_view input, std::size_t requests_max);
+  // With `names`, a renamed command gets its true name back.
+  std::size_t parse(std::string_view input, std::size_t requests_max,
+                    const CommandNames* names = nullptr);
   // What is wrong with the bytes that follow the requests, if parsing stopped at a fault.
   const std::optional<std::string>& protocol_error() const { return protocol_error_; }
 

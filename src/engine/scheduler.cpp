@@ -22,12 +22,21 @@ constexpr std::size_t kOnTheSpotMax = 64;
 // A web page can make a browser send these to a loopback port, with commands in the body.
 bool is_http(const Arguments& args) { return args.is(0, "post") || args.is(0, "host:"); }
 
+// Whether it may change a setting, or take long enough for the time to be read again.
+bool unsettles(const CommandSpec& spec) {
+  return !spec.has(Flag::kFast) && (spec.keys[0].first == 0 || spec.has(Flag::kMayWrite));
+}
+
 }  // namespace
 
 Served Scheduler::serve(Client& client) {
   // The replies to requests that ran together leave together, in one packet.
   const std::uint64_t start = client.replies.end();
-  const Served served = run_requests(client, start + kTurnReplyBytes);
+  client.being_served_ = true;
+  Served served = run_requests(client, start + kTurnReplyBytes);
+  parts_.roster.limit_output(client);
+  if (client.session.closing) served = Served::kFinished;
+  client.being_served_ = false;
   parts_.committer.hold(client, start, parts_.executor.take_dependency());
   if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
   parts_.committer.advance(/*more_to_come=*/true);
@@ -45,6 +54,10 @@ bool Scheduler::resume_parked() {
   resume(awaiting_counts_);
   if (awaiting_counts_.empty()) resume(behind_counts_);
   resume(awaiting_turn_);
+  std::optional<Pause>& pause = parts_.services.sessions->pause;
+  if (pause && parts_.services.clock.now() >= pause->end) pause.reset();
+  std::erase_if(paused_, [](const auto& client) { return client->session.closing; });
+  if (!pause) resume(paused_);
   parts_.executor.tick();
   Clients unblocked = parts_.executor.take_unblocked();
   resume(unblocked);
@@ -52,6 +65,7 @@ bool Scheduler::resume_parked() {
 }
 
 Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
+  client.paused_ = false;
   while (!client.session.closing && !client.replies.overflowed() && !stopped_) {
     if (client.next_ == client.batch_.size()) {
       if (const std::optional<std::string>& error = client.batch_.protocol_error()) {
@@ -66,7 +80,7 @@ Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
       return Served::kYielded;
     } else if (!(client.next_ < client.prepared_end_ ? run_prepared(client, yield_at)
                                                      : prepare(client))) {
-      return client.blocked_ ? Served::kBlocked : Served::kWaiting;
+      return client.blocked_ || client.paused_ ? Served::kBlocked : Served::kWaiting;
     }
   }
   return Served::kFinished;
@@ -74,8 +88,13 @@ Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
 
 bool Scheduler::parse_batch(Client& client) const {
   client.input.consume(client.batch_bytes_);
-  client.batch_.parser().limit_bulk_bytes(parts_.settings.proto_max_bulk_bytes);
-  client.batch_bytes_ = client.batch_.parse(client.input.view(), kBatchRequests);
+  client.batch_.parser().limit_bulk_bytes(parts_.services.settings.proto_max_bulk_bytes);
+  // What follows a password is no longer bound by a stranger's limits.
+  const bool stranger = parts_.admission.awaits_password(client.session);
+  client.batch_.parser().distrust(stranger);
+  client.batch_bytes_ =
+      client.batch_.parse(client.input.view(), stranger ? 1 : kBatchRequests, &parts_.names);
+  client.session.batches += client.batch_bytes_ > 0 ? 1 : 0;
   client.next_ = client.prepared_end_ = client.rehearsals_ = 0;
   return client.batch_bytes_ > 0 || client.batch_.protocol_error();
 }
@@ -87,6 +106,12 @@ bool Scheduler::park(Client& client, Clients& parked) {
 }
 
 bool Scheduler::prepare(Client& client) {
+  // Nothing that needs it is let run.
+  if (!parts_.admission.busy.empty() || parts_.admission.awaits_password(client.session))
+      [[unlikely]] {
+    client.prepared_end_ = client.next_ + 1;
+    return true;
+  }
   const Preparation preparation = client.batch_[client.next_].preparation;
   if (preparation > Preparation::kNothing) {
     const bool ready = preparation == Preparation::kKeyCounts
@@ -130,7 +155,8 @@ bool Scheduler::prepare_scan_order(Client& client, Preparation preparation) {
 }
 
 bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
-  const UnixMillis now = parts_.clock.now();
+  const UnixMillis now = client.session.active_at = parts_.services.clock.now();
+  parts_.executor.start_timing();
   Databases& databases = parts_.databases;
   databases.ledger().usage.set_time(now);
   // The gate is asked again only when the writes have grown by much.
@@ -145,25 +171,20 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
     const Arguments args = client.batch_.arguments(request);
     if (request.spec == nullptr) [[unlikely]] {
       ++client.next_;
-      reject_unknown(client, args);
+      reject_unknown(client, request);
       break;
     }
-    const Flag flags = parts_.executor.effective_flags(client, *request.spec);
-    const std::size_t written = databases.ledger().dirty_bytes;
-    if (has_any(flags, Flag::kWrite) && written >= admitted_bytes) {
-      if (const auto error = parts_.gate.refusal(has_any(flags, Flag::kDenyOom))) {
-        parts_.executor.reject(client, request.spec, *error);
-        ++client.next_;
-        continue;
-      }
-      if (!parts_.gate.open()) {
-        ++parts_.statistics.write_pauses;
-        return park(client, awaiting_gate_);
-      }
-      if (!parts_.gate.disk_short()) admitted_bytes = written + 64 * kKiB;
+    const Verdict verdict = admit(client, *request.spec, args, admitted_bytes);
+    if (verdict == Verdict::kParked) return false;
+    if (verdict == Verdict::kRejected) {
+      ++client.next_;
+      continue;
     }
 
     const Executed outcome = parts_.executor.execute(client, *request.spec, args, now);
+    // First, since an element given to a client that is going would be lost.
+    if (parts_.roster.any_dismissed()) parts_.roster.close_dismissed();
+    parts_.executor.serve_ready(now);
     if (outcome == Executed::kUnfinished) [[unlikely]] {
       return park(client, awaiting_gate_);
     }
@@ -174,15 +195,42 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
       return false;
     }
     if (databases.excess_bytes() > kExcessBytesMax) databases.spill(kExcessBytesMax);
-    // A command without keys may have changed a setting or taken long.
-    if (client.session.closing ||
-        (request.spec->key_specs().empty() && !client.session.transaction))
-      break;
+    if (client.session.closing || (unsettles(*request.spec) && !client.session.transaction)) break;
   }
   return true;
 }
 
-void Scheduler::reject_unknown(Client& client, const Arguments& args) const {
+Scheduler::Verdict Scheduler::admit(Client& client, const CommandSpec& spec, const Arguments& args,
+                                    std::size_t& admitted_bytes) {
+  const Flag flags = parts_.executor.effective_flags(client, spec);
+  const std::size_t written = parts_.databases.ledger().dirty_bytes;
+  const bool gated = has_any(flags, Flag::kWrite | Flag::kMayWrite) && written >= admitted_bytes;
+  if (!gated && parts_.admission.unhindered(client.session)) return Verdict::kRun;
+
+  if (const auto error = parts_.admission.refusal(client.session, spec, args, flags)) {
+    parts_.executor.reject(client, &spec, *error);
+    return Verdict::kRejected;
+  }
+  client.paused_ = parts_.admission.paused(client.session, spec, args);
+  if (client.paused_) {
+    client.session.last_command = &spec;
+    park(client, paused_);
+    return Verdict::kParked;
+  }
+  // A script may only read, and learns of a refusal from its first write.
+  if (!gated || spec.has(Flag::kPubSub) || parts_.gate.refusal(false)) return Verdict::kRun;
+  if (!parts_.gate.open()) {
+    ++parts_.statistics.write_pauses;
+    park(client, awaiting_gate_);
+    return Verdict::kParked;
+  }
+  if (!parts_.gate.disk_short()) admitted_bytes = written + 64 * kKiB;
+  return Verdict::kRun;
+}
+
+void Scheduler::reject_unknown(Client& client, const Request& request) const {
+  const Arguments args = client.batch_.arguments(request);
+  if (request.hidden) return parts_.executor.reject(client, nullptr, unknown_command(args));
   if (is_http(args)) {
     spdlog::warn("Closing a client that speaks HTTP, which may be an attack through a web page");
     client.session.closing = true;

@@ -9,24 +9,12 @@
 #include "engine/committer.h"
 #include "engine/executor.h"
 #include "engine/fetcher.h"
+#include "engine/roster.h"
+#include "engine/served.h"
 #include "engine/statistics.h"
 #include "engine/write_gate.h"
 
 namespace spillway {
-
-enum class Served : std::uint8_t {
-  // Every whole request has run.
-  kNeedsInput,
-  // It has many replies to send, and should be served again once the others have had their turn.
-  // Until then its input must stay as it is.
-  kYielded,
-  // It will be resumed. Until then its input must stay as it is.
-  kWaiting,
-  // The same, but perhaps for ever: the engine must be told if the client goes away.
-  kBlocked,
-  // Nothing more will run: close it once its replies are sent.
-  kFinished,
-};
 
 // Takes each client's requests through parse, fetch, execute and commit, and parks the client where
 // that would hold up the others. For the executor alone.
@@ -38,10 +26,12 @@ class Scheduler {
     Committer& committer;
     Checkpointer& checkpointer;
     const WriteGate& gate;
+    const Admission& admission;
+    const CommandNames& names;
     Executor& executor;
+    Roster& roster;
     TrafficStatistics& statistics;
-    const Settings& settings;
-    const Clock& clock;
+    const Services& services;
   };
 
   explicit Scheduler(const Parts& parts) : parts_(parts) {}
@@ -49,6 +39,7 @@ class Scheduler {
   Served serve(Client& client);
   // Gives parked clients another try. True if one should have another straight away.
   bool resume_parked();
+  std::size_t paused_clients() const { return paused_.size(); }
   // No request runs after this.
   void stop() { stopped_ = true; }
   bool stopped() const { return stopped_; }
@@ -64,7 +55,11 @@ class Scheduler {
   bool prepare_key_counts(Client& client);
   bool prepare_scan_order(Client& client, Preparation preparation);
   bool run_prepared(Client& client, std::uint64_t yield_at);
-  void reject_unknown(Client& client, const Arguments& args) const;
+  // What is done with a request before it runs.
+  enum class Verdict : std::uint8_t { kRun, kRejected, kParked };
+  Verdict admit(Client& client, const CommandSpec& spec, const Arguments& args,
+                std::size_t& admitted_bytes);
+  void reject_unknown(Client& client, const Request& request) const;
 
   const Parts parts_;
   Clients awaiting_gate_;
@@ -72,6 +67,7 @@ class Scheduler {
   // Writers of many keys, who would keep those from their counts.
   Clients behind_counts_;
   Clients awaiting_turn_;
+  Clients paused_;
   bool stopped_ = false;
 };
 

@@ -8,8 +8,9 @@ namespace spillway {
 struct TrafficStatistics {
   std::uint64_t connections = 0;
   std::uint64_t rejected_connections = 0;
-  std::uint64_t commands = 0;
-  std::uint64_t error_replies = 0;
+  std::uint64_t evicted_clients = 0;
+  std::uint64_t input_limit_disconnections = 0;
+  std::uint64_t output_limit_disconnections = 0;
   std::uint64_t input_bytes = 0;
   std::uint64_t output_bytes = 0;
   // How often a client had to wait for a checkpoint or the log to catch up.

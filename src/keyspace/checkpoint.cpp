@@ -149,9 +149,11 @@ void write_checkpoint(Checkpoint& checkpoint, Store& store, WorkerPool& readers)
     std::vector<Placed> sorted = sort_changes(*part.generation, state.position_seed);
     const std::vector<Prior> settled = settle(part, sorted, store, readers, pages);
     write_changes(part.keyspace, sorted, writer);
-    KeyCounts& counts =
-        std::ranges::find(state.databases, part.keyspace, &StoredDatabase::keyspace)->counts;
-    counts = counts - part.replaced - part.generation->replaced_since_seal;
+    const auto stored =
+        std::ranges::find(state.databases, part.keyspace, &StoredDatabase::keyspace);
+    // A staged keyspace has no counts there.
+    if (stored == state.databases.end()) continue;
+    stored->counts = stored->counts - part.replaced - part.generation->replaced_since_seal;
   }
   for (const KeyspaceId keyspace : checkpoint.dropped) writer.drop_keyspace(keyspace);
   pages.drop_objects_of(checkpoint.dropped, store);

@@ -8,16 +8,19 @@
 namespace spillway {
 
 Databases::Databases(Store& store, const StoreState& state, const Settings& settings)
-    : store_(store),
+    : libraries(state.libraries),
+      replication(state.replication),
+      store_(store),
       lineage_(state.lineage),
       position_seed_(state.position_seed),
       next_keyspace_(state.next_keyspace),
       pages_(ledger_, store, state.next_object),
-      databases_(settings.databases) {
+      databases_(2 * std::size_t{settings.databases}),
+      dropped_(state.staged) {
   configure(settings);
   for (const StoredDatabase& stored : state.databases) {
     if (stored.counts.keys == 0) continue;
-    if (stored.index >= databases_.size()) {
+    if (stored.index >= size()) {
       throw StorageError(fmt::format("database {} holds keys: set `databases` to {} or more",
                                      stored.index, stored.index + 1));
     }
@@ -69,14 +72,21 @@ Checkpoint Databases::seal() {
   Checkpoint checkpoint{.state = {.lineage = lineage_,
                                   .position_seed = position_seed_,
                                   .next_keyspace = next_keyspace_,
-                                  .next_object = pages_.next_object()},
+                                  .next_object = pages_.next_object(),
+                                  .libraries = libraries,
+                                  .replication = replication},
                         .dropped = std::exchange(dropped_, {}),
                         .pages = pages_.seal()};
   for (const std::uint32_t index : in_use_) {
     Keyspace& keyspace = at(index);
     keyspace.seal();
     if (!keyspace.stored()) continue;
-    checkpoint.state.databases.push_back({index, keyspace.id(), keyspace.hot() + keyspace.cold()});
+    if (index < size()) {
+      checkpoint.state.databases.push_back(
+          {index, keyspace.id(), keyspace.hot() + keyspace.cold()});
+    } else {
+      checkpoint.state.staged.push_back(keyspace.id());
+    }
     if (const Generation* sealed = keyspace.resident().sealed()) {
       checkpoint.parts.push_back({keyspace.id(), sealed});
     }
@@ -156,8 +166,12 @@ void Databases::spill_pages_after_reads() {
   spiller_.spill({}, pages_, ledger_, goal);
 }
 
-void Databases::make_room_to_build() {
-  if (pages_.added_bytes() >= resident_limit_ / 16 && excess_bytes() > 0) pages_.write_early();
+void Databases::make_room_to_build(bool may_fail) {
+  try {
+    if (pages_.added_bytes() >= resident_limit_ / 16 && excess_bytes() > 0) pages_.write_early();
+  } catch (const StorageError&) {
+    if (may_fail) throw;
+  }
   spill_pages_after_reads();
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "keyspace/checkpoint.h"
+#include "keyspace/events.h"
 #include "keyspace/keyspace.h"
 #include "keyspace/ledger.h"
 #include "keyspace/page_cache.h"
@@ -41,14 +42,21 @@ class Databases {
   FastRandom& random() { return random_; }
   CommitNumber open_commit() const { return ledger_.open_commit; }
 
-  std::size_t size() const { return databases_.size(); }
+  // Null until recovery has ended.
+  EventSink* events = nullptr;
+  Libraries libraries;
+  // For the next seal.
+  ReplicationPoint replication;
+
+  // As many again follow these, which no client sees: a full sync *stages* its data there.
+  std::size_t size() const { return databases_.size() / 2; }
   Keyspace& at(std::uint32_t index) {
     const std::unique_ptr<Keyspace>& keyspace = databases_[index].keyspace;
     return keyspace ? *keyspace : create(index, next_keyspace_++, {});
   }
   // The commit of its last flush or swap, which every answer about it depends on.
   CommitNumber replaced_in(std::uint32_t index) const { return databases_[index].replaced_in; }
-  // The databases that may hold anything, in rising order.
+  // The databases that may hold anything, staged ones too, in rising order.
   std::span<const std::uint32_t> in_use() const { return in_use_; }
   // Over all databases. See Keyspace.
   KeyCounts hot() const;
@@ -67,7 +75,9 @@ class Databases {
   }
 
   // Some changes are not logged, such as the scratch work of a command that only reads.
-  bool has_changes() const { return ledger_.dirty_bytes > 0 || pages_.has_dropped_objects(); }
+  bool has_changes() const {
+    return ledger_.dirty_bytes > 0 || !dropped_.empty() || pages_.has_dropped_objects();
+  }
   // Between two units, once the last checkpoint has landed. The log position is left to the caller.
   Checkpoint seal();
   void land(const Checkpoint& checkpoint);
@@ -99,8 +109,9 @@ class Databases {
   // The same in the middle of a command, whose keys must stay.
   void spill_pages_after_reads();
   // For a command that builds a large value: writes pages to the store early if memory is short,
-  // so that they can spill.
-  void make_room_to_build();
+  // so that they can spill. If the disk has no room, a unit that can no longer fail keeps them in
+  // memory.
+  void make_room_to_build(bool may_fail);
   // All that is clean, when no checkpoint is under way.
   void spill_everything();
 

@@ -30,7 +30,7 @@ char* Draft::write_head(std::size_t size, bool /*only_bytes*/) {
   return bytes_.data();
 }
 
-void Draft::note_growth() { unit_.databases_.make_room_to_build(); }
+void Draft::note_growth() { unit_.databases_.make_room_to_build(unit_.edits() == 0); }
 
 void Draft::forget() {
   head_ = {.type = head_.type};

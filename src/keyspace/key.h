@@ -37,6 +37,7 @@ class Key {
  public:
   bool exists() const { return entry_ != nullptr; }
   std::string_view name() const { return name_.bytes; }
+  std::uint32_t database() const { return database_; }
   // A missing key reads as an empty string that does not expire.
   Head head() const { return exists() ? entry_->head() : Head{}; }
   std::string_view bytes() const { return exists() ? entry_->bytes() : std::string_view(); }
@@ -49,6 +50,11 @@ class Key {
   // Of an existing key. Both start afresh when a key returns from disk.
   std::chrono::seconds idle_time() const { return keyspace_.usage().idle_time(entry_->usage); }
   std::uint8_t frequency() const { return keyspace_.usage().frequency(entry_->usage); }
+
+  // Of an existing key, for RESTORE.
+  void set_usage(std::chrono::seconds idle, std::uint8_t count) const {
+    keyspace_.usage().set(entry_->usage, idle, count);
+  }
 
   inline KeyEditor edit() const;
   // Of an existing key.

@@ -32,6 +32,8 @@ struct KeyspaceStatistics {
 struct Ledger {
   // The commit that changes now go into.
   CommitNumber open_commit = 1;
+  // The one that last changed the libraries of functions.
+  CommitNumber libraries_commit = 0;
   Standing open_generation = Standing::kEvenGeneration;
 
   // Entries and their tables.
@@ -50,6 +52,8 @@ struct Ledger {
 
   // What commands may write early until the disk is next measured.
   std::uint64_t spare_disk_bytes = std::numeric_limits<std::uint64_t>::max();
+  // Units that have edited, for the `save` rules.
+  std::uint64_t changes = 0;
   // Rounds of spilling so far. Unlike the statistics, it is never reset.
   std::uint64_t spills = 0;
 

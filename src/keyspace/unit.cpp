@@ -21,7 +21,9 @@ Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, Val
     depend_on(ledger.open_commit - static_cast<std::uint16_t>(ledger.open_commit - entry->commit));
   }
   if (entry != nullptr && !entry->live()) entry = nullptr;
-  if (entry != nullptr && overdue(entry->due())) [[unlikely]] {
+  if (entry != nullptr && hides_overdue_) [[unlikely]] {
+    if (overdue(entry->expiry())) entry = nullptr;
+  } else if (entry != nullptr && overdue(entry->due())) [[unlikely]] {
     constexpr std::size_t kFieldsAtOnce = 1024;
     expire_some(
         {*this, keyspace, database, hashed, entry},
@@ -35,8 +37,10 @@ Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, Val
     ++(entry != nullptr ? ledger.statistics.hits : ledger.statistics.misses);
     ++(entry != nullptr ? hits_ : misses_);
   }
-  if (entry != nullptr && lookup == Lookup::kRead) ledger.usage.note_read(entry->usage);
-  if (entry != nullptr && lookup == Lookup::kWrite) ledger.usage.note_write(entry->usage);
+  if (entry != nullptr && !leaves_usage) {
+    if (lookup == Lookup::kRead) ledger.usage.note_read(entry->usage);
+    if (lookup == Lookup::kWrite) ledger.usage.note_write(entry->usage);
+  }
   return {*this, keyspace, database, hashed, entry};
 }
 
@@ -159,10 +163,14 @@ std::optional<std::string> Unit::random_key_by_position(Keyspace& keyspace) {
   return names[random.below(names.size())];
 }
 
+void Unit::note_replacement() {
+  if (watches().observer != nullptr) watches().observer->note_replacement();
+}
+
 void Unit::flush(std::uint32_t database) {
   const std::vector<std::string> changed = watched_keys(database, database);
   note_edit();
-  for (const std::string& name : changed) watches().note_change(database, name);
+  for (const std::string& name : changed) watches().note_indirect_change(database, name);
   databases_.flush(database);
 }
 
@@ -175,7 +183,7 @@ void Unit::swap_databases(std::uint32_t first, std::uint32_t second) {
     }
   }
   note_edit();
-  for (const auto& [database, name] : changed) watches().note_change(database, name);
+  for (const auto& [database, name] : changed) watches().note_indirect_change(database, name);
   databases_.swap(first, second);
 }
 

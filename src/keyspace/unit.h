@@ -40,7 +40,14 @@ class Unit {
  public:
   // While replaying there is no `log`, and nothing expires.
   Unit(Databases& databases, CommitBuilder* log, UnixMillis now)
-      : databases_(databases), log_(log), now_(now) {}
+      : databases_(databases), log_(log), now_(now), replaying_(log == nullptr) {}
+
+  // For a primary's commands, which are run as in replay, but logged.
+  void follow() { replaying_ = true; }
+  // For one that only reads while nothing may be written: an overdue key stays, but seems missing.
+  void hide_overdue() { hides_overdue_ = true; }
+  // Its lookups count as no use of the key.
+  bool leaves_usage = false;
 
   // Lets it throw ColdPages and OverdueFields. A unit that runs it again must be given this one's
   // `random_seed`, so that it makes the same choices.
@@ -63,7 +70,7 @@ class Unit {
 
   UnixMillis now() const { return now_; }
   // What was logged has been admitted once, so limits do not apply to it again.
-  bool replaying() const { return log_ == nullptr; }
+  bool replaying() const { return replaying_; }
   // Whether a key given this expiry should be deleted instead.
   bool has_passed(UnixMillis time) const { return !replaying() && time <= now_; }
 
@@ -95,12 +102,35 @@ class Unit {
   // `head` is what the store holds, under a ticket that holds. A simple one may lack its bytes.
   std::size_t expire_stored(std::uint32_t database, std::string_view name, const Head& head);
 
+  // Tells tracking clients, once for all the flushes and swaps of a command.
+  void note_replacement();
   // These count as edits.
   void flush(std::uint32_t database);
   void swap_databases(std::uint32_t first, std::uint32_t second);
 
+  void set_libraries(Libraries libraries) {
+    note_edit();
+    databases_.libraries = std::move(libraries);
+    databases_.ledger().libraries_commit = databases_.open_commit();
+  }
+
+  const Libraries& libraries() {
+    depend_on(databases_.ledger().libraries_commit);
+    return databases_.libraries;
+  }
+
   void log(std::uint32_t database, std::span<const std::string_view> words) {
-    if (!replaying()) log_->append(database, words);
+    if (log_ != nullptr) log_->append(database, words);
+  }
+
+  // Whether anyone may hear of an event of one of these classes.
+  bool wants(EventClass classes) const {
+    return databases_.events != nullptr && has_any(databases_.events->wanted, classes);
+  }
+  void notify(const Event& event) {
+    if (wants(event.kind) && !rehearsing_) [[unlikely]] {
+      databases_.events->publish(event);
+    }
   }
 
   std::size_t pages_met() const { return pages_met_; }
@@ -115,6 +145,7 @@ class Unit {
 
   KeyEditor edit(const Key& key) {
     note_edit();
+    if (!key.exists()) notify({EventClass::kNew, "new", key.database_, key.name()});
     Ledger& ledger = databases_.ledger();
     if (!key.exists() || key.entry_->standing != ledger.open_generation) ++ledger.edited_keys;
     watches().note_change(key.database_, key.name(), audience);
@@ -159,6 +190,8 @@ class Unit {
   std::size_t edits_ = 0;
   std::uint32_t hits_ = 0;
   std::uint32_t misses_ = 0;
+  bool replaying_;
+  bool hides_overdue_ = false;
   bool may_retry_ = false;
   bool rehearsing_ = false;
   std::size_t pages_met_ = 0;

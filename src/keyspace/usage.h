@@ -35,6 +35,12 @@ class UsageMeter {
   // One use short of a new key, so that a key which is read once displaces no other.
   Usage of_loaded_key() const { return {second_ & kSecondMask, kFirstCount - 1}; }
 
+  void set(Usage& usage, std::chrono::seconds idle, std::uint8_t count) const {
+    const auto seconds =
+        static_cast<std::uint32_t>(std::min<std::int64_t>(idle.count(), kSecondMask / 2));
+    usage = {(second_ - seconds) & kSecondMask, count};
+  }
+
   void note_read(Usage& usage) {
     if (reads_renew_) note_write(usage);
   }

@@ -45,10 +45,31 @@ class Watches {
     std::list<Watcher*>::iterator place_;
   };
 
+  // Hears of every key, whatever its database.
+  class Observer {
+   public:
+    virtual void note_change(std::string_view name) = 0;
+    // Of whole databases.
+    virtual void note_replacement() = 0;
+
+   protected:
+    ~Observer() = default;
+  };
+  Observer* observer = nullptr;
+
   void note_change(std::uint32_t database, std::string_view name,
                    Audience audience = Audience::kEveryone) {
+    if (observer != nullptr && audience == Audience::kEveryone) [[unlikely]] {
+      observer->note_change(name);
+    }
+    note_indirect_change(database, name, audience);
+  }
+  // By a change to the whole database, which the observer hears of just once.
+  void note_indirect_change(std::uint32_t database, std::string_view name,
+                            Audience audience = Audience::kEveryone) {
     if (!keys_.empty() && audience != Audience::kNobody) tell_watchers(database, name, audience);
   }
+  std::size_t size() const { return keys_.size(); }
   // The names that are watched in a database.
   std::vector<std::string> names_in(std::uint32_t database) const;
 

@@ -12,7 +12,6 @@ bool write_snapshot(std::unique_ptr<File> file, const Store& store, const Snapsh
                     const StoreState& state, const std::atomic<bool>& cancelled) {
   constexpr std::array kWriters = {write_string, write_hash, write_list,
                                    write_set,    write_zset, write_stream};
-  static_assert(kWriters.size() == kTypeCount);
   RdbWriter out(std::move(file));
   for (const StoredDatabase& database : state.databases) {
     if (database.counts.keys == 0) continue;

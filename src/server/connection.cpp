@@ -26,7 +26,9 @@ Connection::Connection(Server& server, Socket socket)
       engine_(server.engine()),
       socket_(std::move(socket)),
       stall_timer_(socket_.get_executor()),
-      read_bytes_(kReadBytesMin) {}
+      read_bytes_(kReadBytesMin) {
+  session.descriptor = socket_.native_handle();
+}
 
 void Connection::resume() {
   if (!socket_.is_open()) return;
@@ -47,7 +49,7 @@ void Connection::resume() {
 }
 
 void Connection::send_replies() {
-  if (!socket_.is_open()) return;
+  if (!socket_.is_open() || being_served()) return;
   const std::size_t tail_bytes = replies.tail.size();
   while (!awaiting_room_) {
     const std::string_view bytes = replies.sendable();
@@ -57,6 +59,7 @@ void Connection::send_replies() {
     if (error && error != asio::error::would_block) return close();
     replies.mark_sent(sent);
     engine_.statistics().output_bytes += sent;
+    session.sent_bytes += sent;
     if (sent < bytes.size()) await_room();
   }
   if (awaiting_room_) replies.make_room();
@@ -70,8 +73,8 @@ void Connection::send_replies() {
 void Connection::read() {
   if (!socket_.is_open()) return;
   if (exceeds_input_limit()) return close();
-  if (!later_input_.empty()) {
-    input.append(std::exchange(later_input_, {}).view());
+  if (!later_input.empty()) {
+    input.append(std::exchange(later_input, {}).view());
     return resume();
   }
   if (input.empty() && input.capacity() > kIdleBytesMax) input = ByteBuffer();
@@ -99,7 +102,7 @@ void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
   }
   if (error) return close();
   input.extend(bytes);
-  engine_.statistics().input_bytes += bytes;
+  note_received(bytes);
   // What follows a full read is the rest of the same batch, and says nothing of its size.
   const bool remainder = std::exchange(read_was_full_, bytes >= read_bytes_);
   if (read_was_full_) {
@@ -117,19 +120,26 @@ void Connection::watch_while_blocked() {
     watching_ = false;
     if (!blocked_ || !socket_.is_open()) return;
     while (!error && !exceeds_input_limit()) {
-      const std::span<char> room = later_input_.room(kReadBytesMin);
+      const std::span<char> room = later_input.room(kReadBytesMin);
       const std::size_t bytes = socket_.read_some(asio::buffer(room.data(), room.size()), error);
-      later_input_.extend(bytes);
-      engine_.statistics().input_bytes += bytes;
+      later_input.extend(bytes);
+      note_received(bytes);
     }
     error == asio::error::would_block ? watch_while_blocked() : close();
   });
 }
 
+void Connection::note_received(std::size_t bytes) {
+  engine_.statistics().input_bytes += bytes;
+  session.received_bytes += bytes;
+  ++session.reads;
+}
+
 bool Connection::exceeds_input_limit() {
-  if (input.size() + later_input_.size() <= engine_.settings().client_query_buffer_bytes)
+  if (input.size() + later_input.size() <= engine_.settings().client_query_buffer_bytes)
     return false;
   spdlog::warn("Closing client {}: its request exceeds client-query-buffer-limit", session.id);
+  ++engine_.statistics().input_limit_disconnections;
   return true;
 }
 
@@ -164,11 +174,12 @@ void Connection::resume_soon() {
 }
 
 void Connection::close() {
+  // Its own command is overrunning, and must not lose its session.
+  if (being_served()) return replies.abandon();
   if (!socket_.is_open()) return;
   asio::error_code ignored;
   socket_.close(ignored);
   stall_timer_.cancel();
-  --engine_.connected_clients();
   engine_.forget(*this);
 }
 

@@ -22,6 +22,7 @@ class Connection final : public Client {
 
   void resume() override;
   void send_replies() override;
+  void hang_up() override { close(); }
 
  private:
   std::shared_ptr<Connection> self() {
@@ -30,6 +31,7 @@ class Connection final : public Client {
   void read();
   void on_read(const asio::error_code& error, std::size_t bytes);
   void watch_while_blocked();
+  void note_received(std::size_t bytes);
   bool exceeds_input_limit();
   void await_room();
   void watch_stall();
@@ -50,10 +52,8 @@ class Connection final : public Client {
   bool stalled_ = false;
   // Its requests wait for it to take its replies.
   bool yielded_ = false;
-  // Its command is blocked. What it sends meanwhile is kept apart, since `input` must not move.
   bool blocked_ = false;
   bool watching_ = false;
-  ByteBuffer later_input_;
   // No more requests will run.
   bool finished_ = false;
 };

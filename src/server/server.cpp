@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <fmt/ostream.h>
 #include <netinet/tcp.h>
 #include <spdlog/spdlog.h>
 
@@ -9,6 +10,8 @@
 #include <memory>
 #include <utility>
 
+#include "commands/access/access_control.h"
+#include "commands/sessions.h"
 #include "server/connection.h"
 
 namespace spillway {
@@ -34,7 +37,7 @@ void keep_alive(Socket& socket, int seconds) {
 }  // namespace
 
 Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
-    : listener_(io_, settings), engine_(settings, files, clock, [this] { request_turn(); }) {}
+    : listener_(io_, settings), engine_(settings, files, clock, *this) {}
 
 void Server::run() {
   signals_.add(SIGTERM);
@@ -58,6 +61,14 @@ void Server::request_turn() {
   });
 }
 
+// asio lets `poll`, unlike `run`, be called from a handler.
+bool Server::poll() {
+  // Handlers post one another, so a busy socket would keep it from ever returning.
+  constexpr int kHandlersMax = 1024;
+  for (int handlers = 0; handlers < kHandlersMax && io_.poll_one() > 0;) ++handlers;
+  return !io_.stopped();
+}
+
 void Server::tick() {
   request_turn();
   ticker_.expires_after(Engine::kTickPeriod);
@@ -69,8 +80,8 @@ void Server::admit(Socket socket) {
   try {
     socket.non_blocking(true);
     const bool local = socket.remote_endpoint().address().is_loopback();
-    const bool full = engine_.connected_clients() >= settings.maxclients;
-    if (full || (settings.protected_mode && !local)) {
+    const bool full = engine_.services().sessions->by_id.size() >= settings.maxclients;
+    if (full || (settings.protected_mode && !local && engine_.services().access->open_to_all())) {
       ++engine_.statistics().rejected_connections;
       socket.write_some(asio::buffer(full ? kTooManyClientsError : kProtectedModeError));
       return;
@@ -78,11 +89,13 @@ void Server::admit(Socket socket) {
     socket.set_option(asio::ip::tcp::no_delay(true));
     keep_alive(socket, settings.tcp_keepalive_seconds);
 
+    const std::string address = fmt::to_string(fmt::streamed(socket.remote_endpoint()));
+    const std::string local_address = fmt::to_string(fmt::streamed(socket.local_endpoint()));
     const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-    connection->session.id = ++last_client_id_;
     connection->session.local = local;
-    ++engine_.connected_clients();
-    ++engine_.statistics().connections;
+    connection->session.address = address;
+    connection->session.local_address = local_address;
+    engine_.admit(*connection);
     connection->resume();
   } catch (const asio::system_error& error) {
     spdlog::debug("A client left as it arrived: {}", error.what());

@@ -13,7 +13,7 @@
 namespace spillway {
 
 // The engine on the network. The thread that makes it runs the sockets and is the executor.
-class Server {
+class Server final : public Host {
  public:
   // Listens and recovers, or throws.
   Server(const Settings& settings, FileSystem& files, const Clock& clock);
@@ -24,8 +24,10 @@ class Server {
   void run();
 
   Engine& engine() { return engine_; }
-  // The engine takes it once the sockets that are ready have been served. Any thread may call.
-  void request_turn();
+  // The engine takes it once the sockets that are ready have been served.
+  void request_turn() override;
+  bool poll() override;
+  void reconfigure(const Settings& /*next*/) override {}
 
  private:
   void tick();
@@ -37,7 +39,6 @@ class Server {
   Engine engine_;
   asio::steady_timer ticker_{io_};
   asio::signal_set signals_{io_};
-  std::uint64_t last_client_id_ = 0;
 };
 
 }  // namespace spillway

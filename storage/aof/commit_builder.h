@@ -39,6 +39,14 @@ class CommitBuilder {
     commands_ += std::exchange(unit_commands_, 0);
   }
 
+  // Adds a line that Redis skips, between two units. It starts with '#'.
+  void annotate(std::string_view line) {
+    bytes_.append(line);
+    bytes_.append("\r\n");
+  }
+
+  bool in_unit() const { return unit_commands_ > 0; }
+  std::string_view bytes() const { return bytes_.view(); }
   bool empty() const { return bytes_.empty(); }
   std::size_t size() const { return bytes_.size(); }
   std::size_t commands() const { return commands_; }

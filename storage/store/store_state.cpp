@@ -1,7 +1,9 @@
 #include "storage/store/store_state.h"
 
 #include <fmt/core.h>
+#include <fmt/ostream.h>
 
+#include <iomanip>
 #include <sstream>
 
 namespace spillway {
@@ -16,11 +18,20 @@ std::string StoreState::format() const {
     text += fmt::format("database {} {} {} {}\n", database.index, database.keyspace,
                         database.counts.keys, database.counts.expiring);
   }
+  for (const KeyspaceId keyspace : staged) text += fmt::format("staged {}\n", keyspace);
+  for (const std::string& source : *libraries) {
+    text += fmt::format("library {}\n", fmt::streamed(std::quoted(source)));
+  }
+  if (!replication.id.empty()) {
+    text += fmt::format("replication {} {} {}\n", replication.id, replication.offset,
+                        replication.database);
+  }
   return text;
 }
 
 StoreState StoreState::parse(std::string_view text, std::string_view path) {
   StoreState state;
+  std::vector<std::string> libraries;
   std::istringstream input{std::string(text)};
   for (std::string field; input >> field;) {
     if (field == "format") {
@@ -41,11 +52,18 @@ StoreState StoreState::parse(std::string_view text, std::string_view path) {
       StoredDatabase& database = state.databases.emplace_back();
       input >> database.index >> database.keyspace >> database.counts.keys >>
           database.counts.expiring;
+    } else if (field == "staged") {
+      input >> state.staged.emplace_back();
+    } else if (field == "library") {
+      input >> std::quoted(libraries.emplace_back());
+    } else if (field == "replication") {
+      input >> state.replication.id >> state.replication.offset >> state.replication.database;
     } else {
       input.setstate(std::ios::failbit);
     }
     if (input.fail()) throw StorageError(fmt::format("the state of {} is malformed", path));
   }
+  state.libraries = std::make_shared<const std::vector<std::string>>(std::move(libraries));
   return state;
 }
 

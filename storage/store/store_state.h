@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,18 @@ struct StoredDatabase {
   KeyCounts counts;
 };
 
+// The source of each library of functions. A change makes a new list.
+using Libraries = std::shared_ptr<const std::vector<std::string>>;
+
+// A place in a history of writes, as Redis's replication names it.
+struct ReplicationPoint {
+  // Empty if there is none.
+  std::string id;
+  std::uint64_t offset = 0;
+  // The one that the stream has selected there.
+  std::uint32_t database = 0;
+};
+
 // What a checkpoint records besides keys.
 struct StoreState {
   Lineage lineage = 0;
@@ -50,6 +63,11 @@ struct StoreState {
   ObjectId next_object = 1;
   // Those that are left out are empty.
   std::vector<StoredDatabase> databases;
+  // Filled by a full sync that has not ended. The next start drops them.
+  std::vector<KeyspaceId> staged;
+  Libraries libraries = std::make_shared<const std::vector<std::string>>();
+  // Set only if the data is exactly that history's, up to that place.
+  ReplicationPoint replication;
 
   std::string format() const;
   // Throws StorageError, naming `path`.

@@ -100,14 +100,11 @@ class ModelTest : public testing::Test {
  private:
   void connect_actors() {
     actors_.clear();
-    commands_seen_ = harness_.engine().statistics().commands;
     while (actors_.size() < 5) {
       Actor& actor = actors_.emplace_back(random_.below(UINT64_MAX));
       actor.client = harness_.connect();
-      actor.client->on_served = [this, &actor] {
-        for (; commands_seen_ < harness_.engine().statistics().commands; ++commands_seen_) {
-          follow(actor);
-        }
+      actor.client->on_served = [this, &actor, followed = std::uint64_t{0}]() mutable {
+        for (; followed < actor.client->session.commands; ++followed) follow(actor);
       };
     }
   }
@@ -264,7 +261,6 @@ class ModelTest : public testing::Test {
   FastRandom delays_{~seed_};
   EngineHarness harness_{"--maxmemory 1mb"};
   std::deque<Actor> actors_;
-  std::uint64_t commands_seen_ = 0;
 
   Model model_;
   // The model at the last audit, and each change since.

@@ -29,7 +29,7 @@ void TestClient::resume() {
 }
 
 void TestClient::send_replies() {
-  if (!reading) return;
+  if (!reading || being_served()) return;
   for (std::string_view bytes = replies.sendable(); !bytes.empty(); bytes = replies.sendable()) {
     unparsed_ += bytes;
     replies.mark_sent(bytes.size());
@@ -50,12 +50,19 @@ void EngineHarness::start(std::string_view options) {
     find_setting(words[i].substr(2))->set(settings_, words.at(i + 1));
   }
   spdlog::set_level(spdlog::level::warn);
-  engine_ = std::make_unique<Engine>(settings_, files, clock, [this] {
-    const std::lock_guard lock(mutex_);
-    turn_requested_ = true;
-    woken_.notify_one();
-  });
+  engine_ = std::make_unique<Engine>(settings_, files, clock, static_cast<Host&>(*this));
   client_ = connect();
+}
+
+void EngineHarness::request_turn() {
+  const std::lock_guard lock(mutex_);
+  turn_requested_ = true;
+  woken_.notify_one();
+}
+
+bool EngineHarness::poll() {
+  if (while_busy) while_busy();
+  return true;
 }
 
 void EngineHarness::stop() {
@@ -71,7 +78,7 @@ void EngineHarness::crash() {
 
 std::shared_ptr<TestClient> EngineHarness::connect() {
   auto client = std::make_shared<TestClient>(*engine_);
-  client->session.id = ++engine_->statistics().connections;
+  engine_->admit(*client);
   return client;
 }
 

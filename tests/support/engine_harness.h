@@ -50,9 +50,11 @@ class TestClient final : public Client {
 
   void resume() override;
   void send_replies() override;
+  void hang_up() override { hung_up = true; }
 
   // The replies that have left the engine, for the test to take.
   std::deque<Reply> received;
+  bool hung_up = false;
   // While false, replies pile up as they do for a client that does not read.
   bool reading = true;
   // Called each time the engine has served it, before any other client's request runs.
@@ -66,7 +68,7 @@ class TestClient final : public Client {
 };
 
 // An engine in this process, on a directory of its own. The test's thread is its executor.
-class EngineHarness {
+class EngineHarness final : Host {
  public:
   // Options as on the server's command line. DEBUG is enabled.
   explicit EngineHarness(std::string_view options = "");
@@ -96,8 +98,14 @@ class EngineHarness {
   TempDirectory directory;
   WatchedFileSystem files;
   TestClock clock;
+  // Called whenever a command that overruns its time lets others be served.
+  std::function<void()> while_busy;
 
  private:
+  void request_turn() override;
+  bool poll() override;
+  void reconfigure(const Settings& /*next*/) override {}
+
   std::mutex mutex_;
   std::condition_variable woken_;
   bool turn_requested_ = false;

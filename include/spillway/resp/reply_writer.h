@@ -47,6 +47,10 @@ class ReplyWriter {
   void error(std::string_view text) { line('-', text); }
   void integer(std::int64_t number) { append_header(sink_.tail, ':', number); }
   void count(std::size_t number) { header(':', number); }
+  void boolean(bool value) {
+    resp3() ? sink_.tail.append(value ? "#t\r\n" : "#f\r\n") : integer(value ? 1 : 0);
+  }
+  void big_number(std::string_view digits) { resp3() ? line('(', digits) : bulk(digits); }
   void null() { sink_.tail.append(resp3() ? "_\r\n" : "$-1\r\n"); }
   void null_array() { sink_.tail.append(resp3() ? "_\r\n" : "*-1\r\n"); }
 
@@ -59,16 +63,18 @@ class ReplyWriter {
   void real(std::string_view digits) { resp3() ? line(',', digits) : bulk(digits); }
 
   // Text for people: RESP3's verbatim string, or a bulk string.
-  void verbatim(std::string_view text) {
+  void verbatim(std::string_view text, std::string_view three_letter_format = "txt") {
     if (!resp3()) return bulk(text);
     header('=', text.size() + 4);
-    sink_.tail.append("txt:");
+    sink_.tail.append(three_letter_format);
+    sink_.tail.append(":");
     sink_.tail.append(text);
     sink_.tail.append("\r\n");
   }
 
   void array(std::size_t elements) { header('*', elements); }
   void set(std::size_t members) { header(resp3() ? '~' : '*', members); }
+  void push(std::size_t elements) { header(resp3() ? '>' : '*', elements); }
   void map(std::size_t pairs) { resp3() ? header('%', pairs) : header('*', 2 * pairs); }
 
   // For an array whose length is known only once its elements are written.

@@ -30,6 +30,9 @@ class RequestParser {
 
   void limit_bulk_bytes(std::uint64_t bytes) { bulk_bytes_max_ = bytes; }
 
+  // Until a client has authenticated, it may send only what that takes.
+  void distrust(bool distrusted) { distrusted_ = distrusted; }
+
   // Appends the words of the request at the front of `input` and returns its size. A blank request
   // has a size but no words. Returns 0 if it is not whole: the next call must then start at the
   // same request. Throws ProtocolError, leaving `words` with an unspecified tail.
@@ -46,6 +49,7 @@ class RequestParser {
   bool read_words(std::string_view input, Progress& progress, OnWord on_word) const;
 
   std::uint64_t bulk_bytes_max_ = std::numeric_limits<std::int64_t>::max();
+  bool distrusted_ = false;
   Progress unfinished_;
 };
 

@@ -12,6 +12,7 @@
 #include "commands/families.h"
 #include "commands/help.h"
 #include "commands/option_parser.h"
+#include "commands/server_control.h"
 
 namespace spillway {
 namespace {
@@ -106,9 +107,7 @@ void debug(CommandContext& ctx) {
   for (const CommandSpec& row : kDebugSubcommands) {
     if (ctx.args().is(1, row.name) && row.accepts(ctx.args().size())) return row.handler(ctx);
   }
-  throw CommandError(
-      fmt::format("ERR unknown subcommand or wrong number of arguments for '{}'. Try DEBUG HELP.",
-                  errors::excerpt(ctx.args().bytes(1))));
+  throw CommandError(errors::bad_subcommand("DEBUG", ctx.args().bytes(1)));
 }
 
 constexpr CommandSpec kCommands[] = {

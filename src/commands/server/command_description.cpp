@@ -18,6 +18,7 @@ constexpr Named<Flag> kFlagNames[] = {
     {Flag::kWrite, "write"},
     {Flag::kReadOnly, "readonly"},
     {Flag::kDenyOom, "denyoom"},
+    {Flag::kModule, "module"},
     {Flag::kAdmin, "admin"},
     {Flag::kPubSub, "pubsub"},
     {Flag::kNoScript, "noscript"},
@@ -56,6 +57,10 @@ constexpr Named<Acl> kCategoryNames[] = {
     {Acl::kConnection, "@connection"},
     {Acl::kTransaction, "@transaction"},
     {Acl::kScripting, "@scripting"},
+    {Acl::kBloom, "@bloom"},
+    {Acl::kCuckoo, "@cuckoo"},
+    {Acl::kCountMin, "@cms"},
+    {Acl::kTopK, "@topk"},
 };
 
 constexpr Named<Access> kAccessNames[] = {{Access::kRead, "access"},

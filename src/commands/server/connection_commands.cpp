@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "commands/access/access_control.h"
+#include "commands/client/client_description.h"
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/option_parser.h"
@@ -15,6 +16,11 @@ namespace {
 
 void ping(CommandContext& ctx) {
   if (ctx.args().size() > 2) throw CommandError(errors::wrong_arity("ping"));
+  if (ctx.session().subscriptions > 0 && !ctx.reply().resp3()) {
+    ctx.reply().array(2);
+    ctx.reply().bulk("pong");
+    return ctx.reply().bulk(ctx.args().size() == 2 ? ctx.args().bytes(1) : "");
+  }
   ctx.args().size() == 2 ? ctx.reply().bulk(ctx.args().bytes(1)) : ctx.reply().status("PONG");
 }
 
@@ -38,10 +44,21 @@ resp::Protocol requested_protocol(CommandContext& ctx) {
   return static_cast<resp::Protocol>(version);
 }
 
-void check_client_name(std::string_view name) {
-  if (!std::ranges::all_of(name, [](char c) { return c >= '!' && c <= '~'; })) {
-    throw CommandError("ERR Client names cannot contain spaces, newlines or special characters.");
+void reset(CommandContext& ctx) {
+  Session& session = ctx.session();
+  if (session.role == Role::kReplica || session.role == Role::kPrimary) {
+    throw CommandError("ERR can only reset normal client connections");
   }
+  ctx.services().forget(session);
+  ctx.services().access->greet(session);
+  session.end_transaction();
+  session.database = 0;
+  session.role = Role::kNormal;
+  session.reply_mode = ReplyMode::kOn;
+  session.no_touch = session.no_evict = false;
+  session.name.clear();
+  ctx.reply().set_protocol(resp::Protocol::kResp2);
+  ctx.reply().status("RESET");
 }
 
 void write_greeting(resp::ReplyWriter& reply, const Session& session) {
@@ -61,21 +78,27 @@ void write_greeting(resp::ReplyWriter& reply, const Session& session) {
 void hello(CommandContext& ctx) {
   const resp::Protocol protocol = requested_protocol(ctx);
   std::optional<std::string_view> user;
+  std::string_view password;
   std::optional<std::string_view> name;
   parse_options(ctx.args(), 2, [&](OptionParser& option) {
     if (option.keyword("auth", 2)) {
       user = option.take();
-      option.take();  // The only user has no password, so any will do.
+      password = option.take();
     } else if (option.text("setname", name)) {
-      check_client_name(*name);
+      check_client_text(*name);
     } else {
       throw CommandError(fmt::format("ERR Syntax error in HELLO option '{}'",
                                      errors::up_to_zero_byte(option.peek())));
     }
     return true;
   });
-  if (user && user != "default") {
-    throw CommandError("WRONGPASS invalid username-password pair or user is disabled.");
+  AccessControl& access = *ctx.services().access;
+  if (user) access.authenticate(ctx.session(), *user, password);
+  if (!ctx.session().authenticated && !access.open_to_all()) {
+    throw CommandError(
+        "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO "
+        "<proto> AUTH <user> <pass> option can be used to authenticate the client and select the "
+        "RESP protocol version at the same time");
   }
 
   if (name) ctx.session().name = *name;
@@ -89,7 +112,7 @@ constexpr Flag kAlwaysAllowed = Flag::kNoScript | Flag::kLoading | Flag::kStale 
 constexpr CommandSpec kCommands[] = {
     {.name = "ping",
      .arity = -1,
-     .flags = Flag::kFast,
+     .flags = Flag::kFast | Flag::kWhileSubscribed,
      .acl = Acl::kConnection,
      .tips = tips::kAllShards,
      .handler = ping,
@@ -118,11 +141,18 @@ constexpr CommandSpec kCommands[] = {
      .summary = "Chooses the protocol version, and describes the server."},
     {.name = "quit",
      .arity = -1,
-     .flags = Flag::kNotQueued | kAlwaysAllowed,
+     .flags = Flag::kNotQueued | Flag::kWhileSubscribed | kAlwaysAllowed,
      .acl = Acl::kConnection,
      .handler = quit,
      .since = "1.0.0",
      .summary = "Ends the connection once its replies are sent."},
+    {.name = "reset",
+     .arity = 1,
+     .flags = Flag::kNotQueued | Flag::kWhileSubscribed | kAlwaysAllowed,
+     .acl = Acl::kConnection,
+     .handler = reset,
+     .since = "6.2.0",
+     .summary = "Makes the connection as it was when it was new."},
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ void check_flush_mode(const Arguments& args) {
 void flushdb(CommandContext& ctx) {
   check_flush_mode(ctx.args());
   ctx.unit().flush(ctx.session().database);
+  ctx.unit().note_replacement();
   ctx.reply().ok();
 }
 
@@ -31,6 +32,7 @@ void flushall(CommandContext& ctx) {
   for (std::uint32_t database = 0; database < ctx.settings().databases; ++database) {
     ctx.unit().flush(database);
   }
+  ctx.unit().note_replacement();
   ctx.reply().ok();
 }
 
@@ -39,7 +41,10 @@ void swapdb(CommandContext& ctx) {
   const std::int64_t second = ctx.args().integer(2, kInt32Range, "ERR invalid second DB index");
   const std::uint32_t one = ctx.database(first);
   const std::uint32_t other = ctx.database(second);
-  if (one != other) ctx.unit().swap_databases(one, other);
+  if (one != other) {
+    ctx.unit().swap_databases(one, other);
+    ctx.unit().note_replacement();
+  }
   ctx.reply().ok();
 }
 

@@ -36,11 +36,11 @@ void exec(CommandContext& ctx) {
 
   ctx.unit().allow_retry(false);
   ctx.log_nothing();
+  ctx.notify_nothing();
   ctx.reply().array(transaction.size());
   transaction.for_each([&](const CommandSpec& spec, const Arguments& args) {
-    CommandContext nested = ctx.nested(args);
+    CommandContext nested = ctx.nested(args, ctx.reply(), Origin::kTransaction);
     if (const auto error = dispatch_nested(spec, nested)) ctx.reply().error(*error);
-    ctx.unit().release_keys();
   });
 }
 

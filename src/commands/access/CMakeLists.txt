@@ -1,0 +1,1 @@
+target_sources(spillway_commands PRIVATE acl_commands.cpp)

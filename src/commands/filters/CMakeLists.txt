@@ -1,0 +1,1 @@
+target_sources(spillway_commands PRIVATE bloom_commands.cpp cuckoo_commands.cpp count_min_commands.cpp top_k_commands.cpp module_commands.cpp)

@@ -1,0 +1,1 @@
+target_sources(spillway_commands PRIVATE channels.cpp pubsub_commands.cpp)

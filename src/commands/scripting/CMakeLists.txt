@@ -1,0 +1,1 @@
+target_sources(spillway_commands PRIVATE eval_commands.cpp function_commands.cpp)

@@ -1,0 +1,7 @@
+#include "commands/families.h"
+
+namespace spillway {
+
+std::span<const CommandSpec> dump_commands() { return {}; }
+
+}  // namespace spillway

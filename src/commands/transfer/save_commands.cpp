@@ -1,0 +1,7 @@
+#include "commands/families.h"
+
+namespace spillway {
+
+std::span<const CommandSpec> save_commands() { return {}; }
+
+}  // namespace spillway

@@ -1,0 +1,53 @@
+#include "engine/admission.h"
+
+#include <fmt/core.h>
+
+#include "commands/scripting/scripts.h"
+
+namespace spillway {
+
+std::optional<std::string> Admission::refusal(const Session& session, const CommandSpec& spec,
+                                              const Arguments& args, Flag flags) const {
+  if (awaits_password(session) && !spec.has(Flag::kNoAuth)) {
+    return "NOAUTH Authentication required.";
+  }
+  if (auto error = services_.access->refusal(session, spec, args, Origin::kClient)) return error;
+  if (auto error = refusal(session, flags | spec.flags)) return error;
+  if (session.subscriptions > 0 && session.link->protocol() == resp::Protocol::kResp2 &&
+      !spec.has(Flag::kWhileSubscribed)) {
+    return fmt::format(
+        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+        "allowed in this context",
+        spec.name);
+  }
+  if (!busy.empty() && !spec.has(Flag::kAllowBusy)) return busy;
+  if ((session.role == Role::kMonitor || session.role == Role::kReplica) &&
+      spec.has(Flag::kWrite | Flag::kReadOnly | Flag::kMayWrite)) {
+    return "ERR Replica can't interact with the keyspace";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Admission::refusal(const Session& /*session*/, Flag flags) const {
+  if (!has_any(flags, Flag::kWrite)) return std::nullopt;
+  return gate_.refusal(has_any(flags, Flag::kDenyOom));
+}
+
+bool Admission::paused(const Session& session, const CommandSpec& spec,
+                       const Arguments& args) const {
+  const std::optional<Pause>& pause = services_.sessions->pause;
+  if (!pause || session.role == Role::kReplica) return false;
+  const auto writes = [&](const CommandSpec& each, const Arguments& its_args) {
+    if (!each.has(Flag::kMayWrite)) return each.has(Flag::kWrite);
+    return !has_any(each.acl, Acl::kScripting) || services_.scripts->may_write(each, its_args);
+  };
+  bool held = pause->reads_too || writes(spec, args);
+  if (spec.name == "exec" && session.transaction) {
+    session.transaction->for_each([&](const CommandSpec& each, const Arguments& its_args) {
+      held = held || writes(each, its_args);
+    });
+  }
+  return held;
+}
+
+}  // namespace spillway

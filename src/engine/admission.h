@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "commands/access/access_control.h"
+#include "commands/sessions.h"
+#include "engine/write_gate.h"
+
+namespace spillway {
+
+// Whether a request may run, given who sends it and the state of the server. For the executor
+// alone.
+class Admission {
+ public:
+  Admission(const Services& services, const WriteGate& gate) : services_(services), gate_(gate) {}
+
+  // While a command overruns its time: the error for those that may not run beside it.
+  std::string busy;
+
+  // If so, only the write gate can hold up its requests.
+  bool unhindered(const Session& session) const {
+    return AccessControl::unrestricted(session) && session.subscriptions == 0 &&
+           session.role == Role::kNormal && busy.empty() && !services_.sessions->pause;
+  }
+  bool awaits_password(const Session& session) const {
+    return !session.authenticated && !services_.access->open_to_all();
+  }
+  // `flags` are what running it may do: see Executor::effective_flags.
+  std::optional<std::string> refusal(const Session& session, const CommandSpec& spec,
+                                     const Arguments& args, Flag flags) const;
+  // The part of that which does not depend on the command's name.
+  std::optional<std::string> refusal(const Session& session, Flag flags) const;
+  // Whether it must wait for the end of a pause.
+  bool paused(const Session& session, const CommandSpec& spec, const Arguments& args) const;
+
+ private:
+  const Services& services_;
+  const WriteGate& gate_;
+};
+
+}  // namespace spillway

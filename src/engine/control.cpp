@@ -1,0 +1,89 @@
+#include "engine/control.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include "engine/components.h"
+#include "engine/info.h"
+#include "engine/logging.h"
+
+namespace spillway {
+namespace {
+
+class Control final : public ServerControl {
+ public:
+  explicit Control(const std::unique_ptr<Components>& parts) : parts_(parts) {}
+
+  void reconfigure(const Settings& settings) override {
+    parts_->host.reconfigure(settings);
+    const Settings previous = std::exchange(parts_->settings, settings);
+    parts_->services.reconfigure(previous);
+    parts_->databases.configure(settings);
+    parts_->budget.set_maxmemory(settings.maxmemory_bytes);
+    parts_->log.set_policy(settings.appendfsync);
+    set_log_level(settings.loglevel);
+    parts_->rewriter.tick();
+  }
+
+  void reset_statistics() override {
+    parts_->statistics = {};
+    parts_->services.activity->reset_statistics();
+    parts_->databases.ledger().statistics = {};
+  }
+
+  std::string info(const std::vector<std::string>& sections, Unit& unit) override {
+    return report_info(*parts_, sections, unit);
+  }
+
+  std::optional<std::string> refusal(const Session& session, Flag flags) override {
+    return parts_->admission.refusal(session, flags);
+  }
+
+  void serve_others(std::string_view error) override {
+    bool goes_on = true;
+    parts_->admission.busy = error;
+    parts_->executor.set_aside([&] { goes_on = parts_->host.poll(); });
+    parts_->admission.busy.clear();
+    if (goes_on && !parts_->scheduler.stopped()) return;
+    // The open commit is dropped, and none of it was acknowledged.
+    parts_->log.finish();
+    spdlog::warn("Stopped in the middle of a command, which leaves no trace");
+    std::quick_exit(EXIT_SUCCESS);
+  }
+
+  std::optional<std::string_view> true_name(std::string_view name) override {
+    return parts_->names.true_name(name);
+  }
+
+  void pass_on(const Arguments& /*args*/) override {}
+
+  void rewrite_base() override {
+    parts_->rewriter.tick();
+    if (parts_->rewriter.busy()) {
+      throw CommandError("ERR Background append only file rewriting already in progress");
+    }
+    parts_->rewriter.request();
+  }
+
+  void spill_everything() override {
+    parts_->checkpointer.checkpoint_everything();
+    parts_->warmer.stop_filling();
+    parts_->databases.spill_everything();
+  }
+
+  void enable_active_expiry(bool enabled) override { parts_->expirer.enable(enabled); }
+  void shut_down() override { parts_->scheduler.stop(); }
+
+ private:
+  const std::unique_ptr<Components>& parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<ServerControl> make_control(const std::unique_ptr<Components>& parts) {
+  return std::make_unique<Control>(parts);
+}
+
+}  // namespace spillway

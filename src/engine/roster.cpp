@@ -1,0 +1,128 @@
+#include "engine/roster.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <utility>
+
+#include "commands/access/access_control.h"
+#include "commands/client/client_description.h"
+#include "commands/sessions.h"
+
+namespace spillway {
+namespace {
+
+Client& client_of(const Session& session) { return static_cast<Client&>(*session.link); }
+
+}  // namespace
+
+void Roster::add(Client& client) {
+  Session& session = client.session;
+  client.roster_ = this;
+  session.id = ++last_id_;
+  session.created_at = session.active_at = parts_.services.clock.now();
+  parts_.services.sessions->by_id[session.id] = &session;
+  parts_.services.access->greet(session);
+  ++parts_.statistics.connections;
+}
+
+void Roster::remove(Client& client) {
+  if (std::exchange(client.roster_, nullptr) == nullptr) return;
+  client.session.closing = true;
+  client.session.end_transaction();
+  parts_.services.forget(client.session);
+  parts_.services.sessions->by_id.erase(client.session.id);
+  parts_.executor.forget(client);
+}
+
+void Roster::remove_all() {
+  const auto& sessions = parts_.services.sessions->by_id;
+  while (!sessions.empty()) remove(*client_of(*sessions.begin()->second).shared_from_this());
+}
+
+void Roster::dismiss(Client& client) {
+  client.session.closing = true;
+  if (!client.being_served_) dismissed_.push_back(client.shared_from_this());
+}
+
+void Roster::close_dismissed() {
+  for (const std::shared_ptr<Client>& client : std::exchange(dismissed_, {})) {
+    remove(*client);
+    client->hang_up();
+  }
+}
+
+void Roster::limit_output(Client& client) {
+  const auto kind = static_cast<std::size_t>(class_of(client.session));
+  const OutputLimit& limit = parts_.services.settings.client_output_limits[kind];
+  client.replies.unsent_bytes_max = limit.hard_bytes;
+  if (limit.hard_bytes == 0 && limit.soft_bytes == 0) return;
+
+  const std::uint64_t unsent = client.replies.unsent_bytes() + client.later_pushes_.size();
+  bool over = client.replies.overflowed() || (limit.hard_bytes != 0 && unsent >= limit.hard_bytes);
+  if (limit.soft_bytes != 0 && unsent >= limit.soft_bytes) {
+    const UnixMillis now = parts_.services.clock.now();
+    const UnixMillis since = client.over_soft_limit_since_.value_or(now);
+    client.over_soft_limit_since_ = since;
+    over = over || std::cmp_greater((now - since) / std::chrono::seconds(1), limit.soft_seconds);
+  } else {
+    client.over_soft_limit_since_.reset();
+  }
+  if (!over || client.session.closing) return;
+  ++parts_.statistics.output_limit_disconnections;
+  drop(client, "its unread replies exceed client-output-buffer-limit");
+}
+
+void Roster::patrol() {
+  const UnixMillis now = parts_.services.clock.now();
+  for (const auto& [id, session] : parts_.services.sessions->by_id) {
+    Client& client = client_of(*session);
+    limit_output(client);
+    if (idle_too_long(client, now)) dismiss(client);
+  }
+  limit_memory();
+}
+
+void Roster::drop(Client& client, std::string_view reason) {
+  spdlog::warn("Closing client {}: {}", client.session.id, reason);
+  client.replies.abandon();
+  dismiss(client);
+}
+
+bool Roster::idle_too_long(const Client& client, UnixMillis now) const {
+  const std::chrono::seconds timeout(parts_.services.settings.timeout_seconds);
+  const Session& session = client.session;
+  const bool waits = session.role != Role::kNormal || session.subscriptions > 0 ||
+                     client.blocked_ || client.paused_ || client.next_ < client.batch_.size() ||
+                     client.awaits_commit_;
+  return timeout.count() > 0 && !waits && now - session.active_at > timeout;
+}
+
+void Roster::limit_memory() {
+  const std::int64_t setting = parts_.services.settings.maxmemory_clients;
+  if (setting == 0) return;
+  const std::size_t limit =
+      std::max(setting > 0 ? static_cast<std::size_t>(setting)
+                           : parts_.budget.total_bytes() / 100 * static_cast<std::size_t>(-setting),
+               128 * kKiB);
+  std::size_t total = 0;
+  std::vector<std::pair<std::size_t, Client*>> candidates;
+  for (const auto& [id, session] : parts_.services.sessions->by_id) {
+    if (session->role == Role::kReplica || session->role == Role::kPrimary) continue;
+    const std::size_t bytes = session->link->usage().memory_bytes;
+    total += bytes;
+    if (!session->no_evict) candidates.emplace_back(bytes, &client_of(*session));
+  }
+  if (total <= limit) return;
+  std::ranges::sort(candidates, std::greater());
+  for (const auto& [bytes, client] : candidates) {
+    if (total <= limit) return;
+    total -= bytes;
+    ++parts_.statistics.evicted_clients;
+    drop(*client, "it is the largest, and together they exceed maxmemory-clients");
+  }
+}
+
+}  // namespace spillway
