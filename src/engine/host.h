@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "config/settings.h"
+#include "spillway/dialer.h"
 
 namespace spillway {
 
@@ -13,6 +16,8 @@ class Host {
   virtual bool poll() = 0;
   // Before settings change. Throws CommandError, and then has changed nothing.
   virtual void reconfigure(const Settings& next) = 0;
+  // For connections to other servers.
+  virtual std::unique_ptr<Dialer> dialer() = 0;
 
  protected:
   ~Host() = default;

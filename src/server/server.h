@@ -28,6 +28,7 @@ class Server final : public Host {
   void request_turn() override;
   bool poll() override;
   void reconfigure(const Settings& /*next*/) override {}
+  std::unique_ptr<Dialer> dialer() override { throw NetworkError("cannot connect to other servers"); }
 
  private:
   void tick();

@@ -105,6 +105,7 @@ class EngineHarness final : Host {
   void request_turn() override;
   bool poll() override;
   void reconfigure(const Settings& /*next*/) override {}
+  std::unique_ptr<Dialer> dialer() override { throw NetworkError("the harness has no network"); }
 
   std::mutex mutex_;
   std::condition_variable woken_;
