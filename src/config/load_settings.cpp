@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <map>
 #include <optional>
 #include <string_view>
 #include <system_error>
@@ -69,50 +68,57 @@ class Loader {
 
   void load(const std::vector<Directive>& directives, int depth) {
     for (const Directive& directive : directives) {
-      const std::string& name = directive.words.front();
-      if (equals_ignoring_case(name, "include")) {
+      const std::string name = to_lower(directive.words.front());
+      if (name == "include") {
         if (depth == kIncludeDepthMax) {
           directive.refuse(fmt::format("nested more than {} deep", kIncludeDepthMax));
         }
         load_files(value_of(directive, false), directive.place, depth + 1);
-        continue;
-      }
-      const Setting* row = find_setting(name);
-      if (row == nullptr) directive.refuse("Spillway has no such setting");
-      if (row->supports_only_default()) {
-        judged_last_[row] = directive;
+      } else if (name == "user") {
+        if (directive.words.size() < 2) directive.refuse("wrong number of arguments");
+        settings_.users.push_back(line_of(directive));
+      } else if (name == "rename-command") {
+        if (directive.words.size() != 3) directive.refuse("wrong number of arguments");
+        settings_.renamed_commands.push_back(line_of(directive));
       } else {
-        apply(*row, directive);
+        apply(directive);
       }
     }
   }
 
-  Settings finish() {
-    for (const auto& [row, directive] : judged_last_) apply(*row, directive);
-    return settings_;
-  }
+  Settings finish() { return settings_; }
 
  private:
-  void apply(const Setting& row, const Directive& directive) {
-    const std::string value = value_of(directive, row.type.several_words);
+  static ConfigLine line_of(const Directive& directive) {
+    return {.words = {directive.words.begin() + 1, directive.words.end()},
+            .place = directive.place};
+  }
+
+  void apply(const Directive& directive) {
+    const Setting* row = find_setting(directive.words.front());
+    if (row == nullptr) directive.refuse("Spillway has no such setting");
+    std::string value = value_of(directive, row->type.several_words);
+    if (row->type.adds_up && !value.empty()) {
+      const std::string before = row->get(settings_);
+      if (!before.empty()) value = before + " " + value;
+    }
     try {
-      row.set(settings_, value);
+      row->set(settings_, value);
     } catch (const SettingError& error) {
       directive.refuse(error.what());
     }
   }
 
   Settings settings_ = default_settings();
-  // A value that we do not support is no fault if a later one overrides it, as "--daemonize no"
-  // does to a file's "daemonize yes".
-  std::map<const Setting*, Directive> judged_last_;
 };
 
 }  // namespace
 
 Settings default_settings() {
   Settings settings;
-  for (const Setting& row : all_settings()) row.set(settings, row.default_value);
+  for (const Setting& row : all_settings()) {
+    if (!row.is_unused()) row.set(settings, row.default_value);
+  }
   return settings;
 }
 

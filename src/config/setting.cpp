@@ -1,19 +1,19 @@
 #include "config/setting.h"
 
-#include "spillway/text.h"
-
 namespace spillway {
 
 void Setting::set(Settings& settings, std::string_view value) const {
-  if (!supports_only_default()) return type.parse(settings, value);
-  const bool is_keyword = default_value == "yes" || default_value == "no";
-  if (is_keyword ? !equals_ignoring_case(value, default_value) : value != default_value) {
-    throw SettingError("Spillway supports only the value " + quote(default_value));
+  if (is_unused()) {
+    settings.unused.insert_or_assign(std::string(name), type.check(value));
+  } else {
+    type.parse(settings, value);
   }
 }
 
 std::string Setting::get(const Settings& settings) const {
-  return supports_only_default() ? std::string(default_value) : type.print(settings);
+  if (!is_unused()) return type.print(settings);
+  const auto given = settings.unused.find(name);
+  return given == settings.unused.end() ? std::string(default_value) : given->second;
 }
 
 }  // namespace spillway
