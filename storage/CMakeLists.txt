@@ -9,6 +9,7 @@ spillway_add_library(spillway_storage
   file/direct_appender.cpp
   file/file_appender.cpp
   file/posix_file_system.cpp
+  rdb/format.cpp
   rdb/rdb_writer.cpp
   store/checkpoint_writer.cpp
   store/compaction.cpp
@@ -21,4 +22,4 @@ spillway_add_library(spillway_storage
 target_include_directories(spillway_storage PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(spillway_storage
   PUBLIC spillway_common absl::function_ref
-  PRIVATE PkgConfig::isal PkgConfig::rocksdb spdlog::spdlog)
+  PRIVATE PkgConfig::isal PkgConfig::lzf PkgConfig::rocksdb spdlog::spdlog)

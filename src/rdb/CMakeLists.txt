@@ -7,5 +7,6 @@ spillway_add_library(spillway_rdb
   snapshot_writer.cpp
   stream_writer.cpp
   string_writer.cpp
+  value_writers.cpp
   zset_writer.cpp)
 target_link_libraries(spillway_rdb PUBLIC spillway_storage spillway_values absl::node_hash_map)

@@ -4,9 +4,8 @@
 namespace spillway::rdb {
 
 void write_set(RdbWriter& out, std::string_view name, Body& body) {
-  constexpr std::uint8_t kPlainSet = 2;
   const Set set(body);
-  out.begin_key(kPlainSet, name, body.head().expiry);
+  out.begin_key(TypeByte::kSet, name, body.head().expiry);
   out.put_length(set.size());
   for (Set::Walk place = set.walk(); place.valid(); place.next()) out.put_string(place.member());
 }

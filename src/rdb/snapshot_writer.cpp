@@ -1,34 +1,86 @@
 #include "rdb/snapshot_writer.h"
 
-#include <array>
-#include <utility>
+#include <algorithm>
 
 #include "rdb/snapshot_body.h"
 #include "rdb/value_writers.h"
 
 namespace spillway::rdb {
+namespace {
 
-bool write_snapshot(std::unique_ptr<File> file, const Store& store, const Snapshot& snapshot,
-                    const StoreState& state, const std::atomic<bool>& cancelled) {
-  constexpr std::array kWriters = {write_string, write_hash, write_list,
-                                   write_set,    write_zset, write_stream};
-  RdbWriter out(std::move(file));
-  for (const StoredDatabase& database : state.databases) {
-    if (database.counts.keys == 0) continue;
-    out.select_database(database.index, database.counts.keys, database.counts.expiring);
+// Both walks throw SnapshotBody::Cancelled.
+struct SnapshotWalks {
+  const Store& store;
+  const Snapshot& snapshot;
+  const StoreState& state;
+  const std::atomic<bool>& cancelled;
+
+  template <typename Visit>
+  void visit_keys(const StoredDatabase& database, Visit visit) const {
     for (HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong); heads.valid();
          heads.next()) {
-      if (cancelled.load(std::memory_order_relaxed)) return false;
+      if (cancelled.load(std::memory_order_relaxed)) throw SnapshotBody::Cancelled();
       SnapshotBody body(store, snapshot, heads.head(), cancelled);
-      try {
-        kWriters[static_cast<std::size_t>(body.head().type)](out, heads.key().name, body);
-      } catch (const SnapshotBody::Cancelled&) {
-        return false;
-      }
+      visit(heads.key().name, body);
     }
   }
-  out.finish();
-  return true;
+
+  unsigned find_version(const RdbStyle& style) const {
+    unsigned version = kCommonVersion;
+    for (const StoredDatabase& database : state.databases) {
+      visit_keys(database, [&](std::string_view name, Body& body) {
+        version = std::max(version, oldest_version(style, name, body));
+      });
+    }
+    return version;
+  }
+
+  Written write(RdbWriter& out, const WriteOptions& options) const {
+    for (const auto& [name, text] : options.aux) out.put_aux(name, text);
+    for (const std::string& source : *state.libraries) out.put_library(source);
+    std::uint64_t keys = 0;
+    std::uint64_t reported_bytes = 0;
+    for (const StoredDatabase& database : state.databases) {
+      if (database.counts.keys == 0) continue;
+      out.select_database(database.index, database.counts.keys, database.counts.expiring);
+      visit_keys(database, [&](std::string_view name, Body& body) {
+        write_value(out, name, body);
+        ++keys;
+        if (!options.report_progress || out.size() - reported_bytes < kMiB) return;
+        reported_bytes = out.size();
+        options.report_progress({out.version(), keys, reported_bytes});
+      });
+    }
+    out.finish();
+    return {out.version(), keys, out.size()};
+  }
+};
+
+}  // namespace
+
+std::optional<Written> write_snapshot(std::unique_ptr<File> file, const Store& store,
+                                      const Snapshot& snapshot, const StoreState& state,
+                                      const std::atomic<bool>& cancelled,
+                                      const WriteOptions& options) {
+  try {
+    RdbWriter out(std::move(file), options.style);
+    return SnapshotWalks{store, snapshot, state, cancelled}.write(out, options);
+  } catch (const SnapshotBody::Cancelled&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Written> write_snapshot(RdbWriter::Sink sink, const Store& store,
+                                      const Snapshot& snapshot, const StoreState& state,
+                                      const std::atomic<bool>& cancelled,
+                                      const WriteOptions& options) {
+  try {
+    const SnapshotWalks walks{store, snapshot, state, cancelled};
+    RdbWriter out(std::move(sink), walks.find_version(options.style), options.style);
+    return walks.write(out, options);
+  } catch (const SnapshotBody::Cancelled&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace spillway::rdb

@@ -1,5 +1,7 @@
 #include "rdb/listpack_encoder.h"
 #include "rdb/value_writers.h"
+#include "spillway/error.h"
+#include "spillway/text.h"
 #include "values/stream/group.h"
 #include "values/stream/idempotence.h"
 #include "values/stream/listpack_form.h"
@@ -11,14 +13,13 @@ using namespace streams;
 
 // Each holds all that the one before it does.
 struct Form {
-  std::uint8_t type;
+  TypeByte type;
   unsigned version;
 };
-constexpr Form kPlain = {19, RdbWriter::kOldestVersion};
-constexpr Form kWithTokens = {26, 13};
-constexpr Form kWithReleased = {27, 14};
-
-constexpr std::uint64_t kUnknownEntriesRead = ~std::uint64_t{0};
+constexpr Form kPlain = {TypeByte::kStream2, kCommonVersion};
+constexpr Form kWithActiveTimes = {TypeByte::kStream3, 11};
+constexpr Form kWithTokens = {TypeByte::kStream4, 13};
+constexpr Form kWithReleased = {TypeByte::kStream5, 14};
 
 template <typename Out>
 void add_node(Out& out, const Stream& stream, const NodeSpan& node) {
@@ -38,13 +39,48 @@ bool has_disputed_size(const Stream& stream) {
   return size.disputed;
 }
 
-Form oldest_form(Stream& stream) {
-  // A Redis before 8.8 would load such a listpack and fail on reading it. This makes it refuse.
-  if (has_disputed_size(stream)) return kWithReleased;
+bool has_released_entries(Stream& stream) {
   for (auto group = Group::first(stream); group; group = group->next()) {
-    if (group->released_count() > 0) return kWithReleased;
+    if (group->released_count() > 0) return true;
   }
-  return stream.state().uses_tokens ? kWithTokens : kPlain;
+  return false;
+}
+
+// Whether a consumer was last active at another time than it was last seen.
+bool has_active_times(Stream& stream) {
+  bool found = false;
+  for (auto group = Group::first(stream); group && !found; group = group->next()) {
+    group->for_each_consumer(
+        [&](const Consumer& consumer) { found = found || consumer.active != consumer.seen; });
+  }
+  return found;
+}
+
+// At the start of time, none has expired.
+Tokens all_tokens(Stream& stream) { return {stream, UnixMillis()}; }
+
+std::uint64_t count_producers(Stream& stream) {
+  std::uint64_t producers = 0;
+  all_tokens(stream).for_each_producer(
+      [&](std::string_view /*name*/, std::uint64_t /*count*/) { ++producers; });
+  return producers;
+}
+
+Form oldest_form(const RdbStyle& style, std::string_view name, Stream& stream) {
+  // An older server would load a listpack of a disputed size, and fail on reading it. The newest
+  // version makes it refuse.
+  if (style.target == RdbTarget::kValkey) {
+    if (has_released_entries(stream) || count_producers(stream) > 0) {
+      throw StorageError(
+          "Valkey has no form for the XNACKed entries or idempotent IDs of the stream " +
+          quote(name));
+    }
+    if (has_disputed_size(stream)) return {kWithActiveTimes.type, kValkeyVersion};
+  } else {
+    if (has_disputed_size(stream) || has_released_entries(stream)) return kWithReleased;
+    if (stream.state().uses_tokens) return kWithTokens;
+  }
+  return style.keeps_active_times && has_active_times(stream) ? kWithActiveTimes : kPlain;
 }
 
 TreeKey raw(Id id) { return TreeKey().fixed(id.ms).fixed(id.sequence); }
@@ -109,12 +145,8 @@ void put_tokens(RdbWriter& out, Stream& stream) {
   const State& state = stream.state();
   out.put_length(state.token_limits.seconds);
   out.put_length(state.token_limits.count);
-  // At the start of time, none has expired.
-  const Tokens tokens(stream, UnixMillis());
-  std::uint64_t producers = 0;
-  tokens.for_each_producer(
-      [&](std::string_view /*name*/, std::uint64_t /*count*/) { ++producers; });
-  out.put_length(producers);
+  const Tokens tokens = all_tokens(stream);
+  out.put_length(count_producers(stream));
   tokens.for_each_producer([&](std::string_view producer, std::uint64_t count) {
     out.put_string(producer);
     out.put_length(count);
@@ -129,9 +161,14 @@ void put_tokens(RdbWriter& out, Stream& stream) {
 
 }  // namespace
 
+unsigned oldest_stream_version(const RdbStyle& style, std::string_view name, Body& body) {
+  Stream stream(body);
+  return oldest_form(style, name, stream).version;
+}
+
 void write_stream(RdbWriter& out, std::string_view name, Body& body) {
   Stream stream(body);
-  const Form form = oldest_form(stream);
+  const Form form = oldest_form(out.style(), name, stream);
   out.begin_key(form.type, name, body.head().expiry, form.version);
   put_entries(out, stream);
   out.put_length(Group::count(stream));

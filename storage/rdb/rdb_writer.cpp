@@ -1,67 +1,83 @@
 #include "storage/rdb/rdb_writer.h"
 
-#include <fmt/core.h>
-#include <isa-l/crc64.h>
+#include <lzf.h>
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 #include <string>
 #include <utility>
 
 #include "spillway/endian.h"
+#include "spillway/error.h"
+#include "spillway/text.h"
 
 namespace spillway {
 namespace {
 
-constexpr std::uint8_t kOpcodeTableSizes = 251;
-constexpr std::uint8_t kOpcodeExpiry = 252;
-constexpr std::uint8_t kOpcodeSelect = 254;
-constexpr std::uint8_t kOpcodeEnd = 255;
+using rdb::Opcode;
 
 constexpr std::size_t kBufferBytes = 512 * kKiB;
 
-// ISA-L inverts the checksum on the way in and out, and Redis does not.
-std::uint64_t extend_crc64(std::uint64_t checksum, std::string_view bytes) {
-  return ~crc64_jones_refl(~checksum, reinterpret_cast<const unsigned char*>(bytes.data()),
-                           bytes.size());
-}
-
-std::string header_of(unsigned version) { return fmt::format("REDIS{:04}", version); }
-
 }  // namespace
 
-RdbWriter::RdbWriter(std::unique_ptr<File> file) : file_(std::move(file)) {
-  buffer_.append(header_of(kOldestVersion));
+RdbWriter::RdbWriter(std::unique_ptr<File> file, RdbStyle style)
+    : file_(std::in_place, std::move(file)), style_(style) {
+  buffer_.append(rdb::header_of(version_));
+}
+
+RdbWriter::RdbWriter(Sink sink, unsigned version, RdbStyle style)
+    : sink_(std::move(sink)), style_(style), version_(version) {
+  buffer_.append(rdb::header_of(version_));
+}
+
+RdbWriter::RdbWriter(Sink sink, RdbStyle style)
+    : sink_(std::move(sink)), style_(style), is_payload_(true) {}
+
+RdbWriter RdbWriter::for_payload(Sink sink, RdbStyle style) { return {std::move(sink), style}; }
+
+void RdbWriter::put_aux(std::string_view name, std::string_view text) {
+  put_opcode(Opcode::kAux);
+  put_string(name);
+  put_string(text);
+}
+
+void RdbWriter::put_library(std::string_view source) {
+  put_opcode(Opcode::kLibrary);
+  put_string(source);
 }
 
 void RdbWriter::select_database(std::uint32_t index, std::uint64_t keys,
                                 std::uint64_t expiring_keys) {
-  put_byte(kOpcodeSelect);
+  put_opcode(Opcode::kSelect);
   put_length(index);
-  put_byte(kOpcodeTableSizes);
+  put_opcode(Opcode::kTableSizes);
   put_length(keys);
   put_length(expiring_keys);
 }
 
-void RdbWriter::begin_key(std::uint8_t type, std::string_view name, Expiry expiry,
+void RdbWriter::begin_key(rdb::TypeByte type, std::string_view name, Expiry expiry,
                           unsigned version) {
+  ensure(version <= version_ || file_ || is_payload_, "an RDB's header suits all its values");
   version_ = std::max(version_, version);
-  if (expiry) {
-    put_byte(kOpcodeExpiry);
+  if (expiry && !is_payload_) {
+    put_opcode(Opcode::kExpiry);
     append_little_endian(buffer_, to_unix_ms(*expiry));
   }
-  put_byte(type);
-  put_string(name);
+  put_byte(static_cast<std::uint8_t>(type));
+  if (!is_payload_) put_string(name);
 }
 
 void RdbWriter::finish() {
-  put_byte(kOpcodeEnd);
+  if (is_payload_) {
+    append_little_endian(buffer_, static_cast<std::uint16_t>(version_));
+  } else {
+    put_opcode(Opcode::kEnd);
+  }
   flush();
-  if (version_ != kOldestVersion) raise_version();
+  if (file_ && version_ != rdb::kCommonVersion) raise_version();
   append_little_endian(buffer_, checksum_);
   flush();
-  file_.sync();
+  if (file_) file_->sync();
 }
 
 void RdbWriter::put_byte(std::uint8_t byte) { append_little_endian(buffer_, byte); }
@@ -72,12 +88,18 @@ void RdbWriter::put_length(std::uint64_t length) {
   } else if (length < (1U << 14)) {
     append_big_endian(buffer_, length | (1U << 14), 2);
   } else if (length <= std::numeric_limits<std::uint32_t>::max()) {
-    put_byte(0x80);
+    put_byte(rdb::kLength32);
     append_big_endian(buffer_, length, 4);
   } else {
-    put_byte(0x81);
+    put_byte(rdb::kLength64);
     append_big_endian(buffer_, length, 8);
   }
+}
+
+void RdbWriter::put_string(std::string_view bytes) {
+  if (put_as_integer(bytes) || (style_.compresses && put_compressed(bytes))) return;
+  put_length(bytes.size());
+  put_bytes(bytes);
 }
 
 void RdbWriter::put_bytes(std::string_view bytes) {
@@ -85,23 +107,58 @@ void RdbWriter::put_bytes(std::string_view bytes) {
   bytes.size() > kBufferBytes ? write(bytes) : buffer_.append(bytes);
 }
 
+bool RdbWriter::put_as_integer(std::string_view bytes) {
+  constexpr std::size_t kInt32DigitsMax = 11;
+  if (bytes.empty() || bytes.size() > kInt32DigitsMax || bytes.front() > '9') return false;
+  const std::optional<std::int64_t> number = parse_integer(bytes);
+  if (!number || !std::in_range<std::int32_t>(*number)) return false;
+  if (std::in_range<std::int8_t>(*number)) {
+    put_byte(rdb::kInt8);
+    put_little_endian(static_cast<std::int8_t>(*number));
+  } else if (std::in_range<std::int16_t>(*number)) {
+    put_byte(rdb::kInt16);
+    put_little_endian(static_cast<std::int16_t>(*number));
+  } else {
+    put_byte(rdb::kInt32);
+    put_little_endian(static_cast<std::int32_t>(*number));
+  }
+  return true;
+}
+
+bool RdbWriter::put_compressed(std::string_view bytes) {
+  constexpr std::size_t kBytesMin = 21;
+  constexpr unsigned kGainMin = 4;
+  if (bytes.size() < kBytesMin || bytes.size() > kMiB) return false;
+  const auto size = static_cast<unsigned>(bytes.size());
+  char* const packed = compressed_.room(size).data();
+  const unsigned packed_size = lzf_compress(bytes.data(), size, packed, size - kGainMin);
+  if (packed_size == 0) return false;
+  put_byte(rdb::kLzf);
+  put_length(packed_size);
+  put_length(size);
+  put_bytes({packed, packed_size});
+  return true;
+}
+
 // The checksum is linear: that of the changed bits, followed by zeros, mends it.
 void RdbWriter::raise_version() {
-  const std::string header = header_of(version_);
-  file_.overwrite(0, header);
-  std::string bits = header_of(kOldestVersion);
+  const std::string header = rdb::header_of(version_);
+  file_->overwrite(0, header);
+  std::string bits = rdb::header_of(rdb::kCommonVersion);
   std::ranges::transform(bits, header, bits.begin(), std::bit_xor<char>());
-  std::uint64_t change = extend_crc64(0, bits);
+  std::uint64_t change = rdb::extend_checksum(0, bits);
   const std::string zeros(kBufferBytes, '\0');
-  for (std::uint64_t done = header.size(); done < file_.size(); done += zeros.size()) {
-    change = extend_crc64(change, std::string_view(zeros).substr(0, file_.size() - done));
+  for (std::uint64_t done = header.size(); done < flushed_bytes_; done += zeros.size()) {
+    change = rdb::extend_checksum(change, std::string_view(zeros).substr(0, flushed_bytes_ - done));
   }
   checksum_ ^= change;
 }
 
 void RdbWriter::write(std::string_view bytes) {
-  checksum_ = extend_crc64(checksum_, bytes);
-  file_.append(bytes);
+  if (bytes.empty()) return;
+  checksum_ = rdb::extend_checksum(checksum_, bytes);
+  flushed_bytes_ += bytes.size();
+  file_ ? file_->append(bytes) : sink_(bytes);
 }
 
 void RdbWriter::flush() {

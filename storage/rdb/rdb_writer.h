@@ -1,34 +1,59 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "spillway/byte_buffer.h"
 #include "spillway/clock.h"
 #include "storage/file/file_appender.h"
+#include "storage/rdb/format.h"
 
 namespace spillway {
 
-// Streams an RDB file. Its version is 10, which Redis 7.0 and later and Valkey all load, unless a
-// value needs a later one. Failures throw StorageError.
+// Who is to load it. Both load most data alike, but no one form of a field's expiry suits both.
+enum class RdbTarget : std::uint8_t { kRedis, kValkey };
+
+struct RdbStyle {
+  RdbTarget target = RdbTarget::kRedis;
+  // With LZF, each string of up to 1 MiB that gains by it.
+  bool compresses = false;
+  // Whether to go to version 11, which Redis 7.0 refuses, for the times at which a stream's
+  // consumers were last active. Without it they load as the times last seen. Exports and DUMP do.
+  bool keeps_active_times = false;
+};
+
+// Streams an RDB or a DUMP payload. Failures throw StorageError, or what the sink throws.
 class RdbWriter {
  public:
+  // Takes the bytes in order, about 512 KiB at a time.
+  using Sink = std::function<void(std::string_view)>;
+
   static constexpr std::uint64_t kEmptyFileBytes = 18;
-  static constexpr unsigned kOldestVersion = 10;
 
-  explicit RdbWriter(std::unique_ptr<File> file);
+  // To an empty file. Its version is the oldest, from 10 on, that holds what is written.
+  explicit RdbWriter(std::unique_ptr<File> file, RdbStyle style = {});
+  // A sink cannot take the header back, so the version must be known, and hold all that follows.
+  RdbWriter(Sink sink, unsigned version, RdbStyle style = {});
+  // A payload takes one key, whose name and expiry it leaves out, or libraries.
+  static RdbWriter for_payload(Sink sink, RdbStyle style = {});
 
+  const RdbStyle& style() const { return style_; }
+  // Both so far.
+  unsigned version() const { return version_; }
+  std::uint64_t size() const { return flushed_bytes_ + buffer_.size(); }
+
+  void put_aux(std::string_view name, std::string_view text);
+  void put_library(std::string_view source);
   // The counts only size the loader's tables.
   void select_database(std::uint32_t index, std::uint64_t keys, std::uint64_t expiring_keys);
   // The value follows, in the pieces below. `version` is the first that has this type.
-  void begin_key(std::uint8_t type, std::string_view name, Expiry expiry,
-                 unsigned version = kOldestVersion);
+  void begin_key(rdb::TypeByte type, std::string_view name, Expiry expiry,
+                 unsigned version = rdb::kCommonVersion);
   void put_length(std::uint64_t length);
-  void put_string(std::string_view bytes) {
-    put_length(bytes.size());
-    put_bytes(bytes);
-  }
+  void put_string(std::string_view bytes);
   void put_bytes(std::string_view bytes);
   // Such as a time or a score.
   template <typename Number>
@@ -36,19 +61,30 @@ class RdbWriter {
     put_bytes({reinterpret_cast<const char*>(&number), sizeof number});
   }
 
-  // Ends the file and syncs it.
+  // Ends it, and syncs a file.
   void finish();
 
  private:
+  RdbWriter(Sink sink, RdbStyle style);
+
   void put_byte(std::uint8_t byte);
+  void put_opcode(rdb::Opcode opcode) { put_byte(static_cast<std::uint8_t>(opcode)); }
+  bool put_as_integer(std::string_view bytes);
+  bool put_compressed(std::string_view bytes);
   void raise_version();
   void write(std::string_view bytes);
   void flush();
 
-  FileAppender file_;
+  // It has one of these two.
+  std::optional<FileAppender> file_;
+  Sink sink_;
+  RdbStyle style_;
+  bool is_payload_ = false;
+  unsigned version_ = rdb::kCommonVersion;
   ByteBuffer buffer_;
+  ByteBuffer compressed_;
+  std::uint64_t flushed_bytes_ = 0;
   std::uint64_t checksum_ = 0;
-  unsigned version_ = kOldestVersion;
 };
 
 }  // namespace spillway

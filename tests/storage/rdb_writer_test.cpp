@@ -23,7 +23,8 @@ class RdbWriterTest : public testing::Test {
     for (const std::uint32_t database : {0U, 100U}) {
       writer_.select_database(database, std::size(kSizes), database == 0 ? 0 : std::size(kSizes));
       for (const std::size_t size : kSizes) {
-        writer_.begin_key(0, std::string(size, 'k'), database == 0 ? Expiry() : kFarFuture);
+        writer_.begin_key(rdb::TypeByte::kString, std::string(size, 'k'),
+                          database == 0 ? Expiry() : kFarFuture);
         writer_.put_string(std::string(size, '\xff'));
       }
     }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "spillway/byte_buffer.h"
+#include "storage/rdb/format.h"
+#include "storage/rdb/input.h"
+#include "storage/rdb/value_visitor.h"
+
+namespace spillway::rdb {
+
+// RdbReader's part for the values of Redis's own types.
+class ValueReader {
+ public:
+  explicit ValueReader(Input& input) : input_(input) {}
+  ValueReader(const ValueReader&) = delete;
+  ValueReader& operator=(const ValueReader&) = delete;
+
+  // Without a visitor, it only checks the value.
+  void read(TypeByte type, unsigned version, ValueVisitor* visitor);
+
+ private:
+  // Where the fields of an unpacked hash have their expiry.
+  enum class FieldTimes : std::uint8_t { kNone, kAbsoluteBefore, kRelativeBefore, kAfter };
+
+  // These two give an empty view when there is no visitor. The second outlasts the next read.
+  std::string_view string();
+  std::string_view held_string();
+
+  void read_string();
+  void read_element();
+  void read_hash(FieldTimes times);
+  void read_zset(bool text_scores);
+  void read_intset();
+  void read_list_node();
+  void skip_array();
+  template <typename Packed>
+  void read_packed_elements();
+  template <typename Packed>
+  void read_packed_hash(bool with_times);
+  template <typename Packed>
+  void read_packed_zset();
+
+  double read_text_score();
+  double parse_score(std::string_view text) const;
+  void pass_field(std::string_view name, std::string_view value, std::int64_t expiry_ms);
+  void pass_scored(std::string_view member, double score);
+
+  Input& input_;
+  ValueVisitor* visitor_ = nullptr;
+  ByteBuffer held_;
+  ByteBuffer held_value_;
+};
+
+}  // namespace spillway::rdb
