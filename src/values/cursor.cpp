@@ -50,7 +50,7 @@ void Cursor::read_ahead(std::size_t index, bool forward) {
   std::array<PageNumber, kPagesMax> pages{};
   std::size_t count = 0;
   for (; count < wanted; ++count) {
-    const Link link = leaf_.link(forward ? index + count : index - count);
+    const PageLink link = leaf_.link(forward ? index + count : index - count);
     if (link.count == 1) break;
     pages[count] = link.page;
   }

@@ -64,7 +64,8 @@ std::string Node::encode(unsigned level, std::span<const Record> records) {
     table += offset_bytes;
     next = pack(flags, record, next);
     if (level > 0) {
-      add_to_total(bytes.data(), static_cast<std::int64_t>(load<Link>(record.value.data()).count));
+      add_to_total(bytes.data(),
+                   static_cast<std::int64_t>(load<PageLink>(record.value.data()).count));
     }
   }
   return bytes;

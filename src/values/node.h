@@ -19,7 +19,7 @@ struct Record {
 
 // The value of an inner node's record. Its key is at most the least key below it, and above every
 // key further left; the first record's key means nothing.
-struct Link {
+struct PageLink {
   PageNumber page = 0;
   // The records in the leaves below.
   std::uint64_t count = 0;
@@ -65,8 +65,8 @@ class Node {
     return {{start, key_size}, {start + key_size, stop}};
   }
   const char* start_of(std::size_t index) const { return data_ + offset(index); }
-  Link link(std::size_t index) const {
-    return load<Link>(data_ + end_offset(index) - sizeof(Link));
+  PageLink link(std::size_t index) const {
+    return load<PageLink>(data_ + end_offset(index) - sizeof(PageLink));
   }
 
   // The first record of a leaf whose key is not less than `key`.

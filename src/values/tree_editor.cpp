@@ -36,7 +36,7 @@ std::vector<Record> records_of(const Children& children) {
   records.reserve(children.size());
   for (const auto& child : children) {
     records.push_back(
-        {child.separator, {reinterpret_cast<const char*>(&child.link), sizeof(Link)}});
+        {child.separator, {reinterpret_cast<const char*>(&child.link), sizeof(PageLink)}});
   }
   return records;
 }
@@ -196,8 +196,8 @@ void TreeEditor::count_above(std::size_t depth, std::int64_t change) {
 bool TreeEditor::merge(std::size_t depth, std::size_t left_index) {
   const Node parent = node_at(depth - 1);
   if (left_index + 1 >= parent.count()) return false;
-  const Link left = parent.link(left_index);
-  const Link right = parent.link(left_index + 1);
+  const PageLink left = parent.link(left_index);
+  const PageLink right = parent.link(left_index + 1);
   const std::string separator(parent.record(left_index + 1).key);
   const unsigned level = parent.level() - 1;
   const std::size_t bytes_max = page_limit(level) / 4 * 3;

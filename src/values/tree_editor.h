@@ -26,7 +26,7 @@ class TreeEditor {
  private:
   struct Child {
     std::string separator;
-    Link link;
+    PageLink link;
   };
   using Children = std::vector<Child>;
 
