@@ -1,6 +1,9 @@
 spillway_add_library(spillway_storage
   aof/annotations.cpp
   aof/aof_directory.cpp
+  aof/aof_entry.cpp
+  aof/aof_layout.cpp
+  aof/aof_reader.cpp
   aof/incr_reader.cpp
   aof/incr_writer.cpp
   aof/log_recovery.cpp
@@ -9,6 +12,7 @@ spillway_add_library(spillway_storage
   file/direct_appender.cpp
   file/file_appender.cpp
   file/posix_file_system.cpp
+  file/whole_files.cpp
   rdb/format.cpp
   rdb/rdb_writer.cpp
   store/checkpoint_writer.cpp

@@ -11,8 +11,6 @@
 namespace spillway {
 namespace {
 
-constexpr std::string_view kHeaderPrefix = "#spillway ";
-
 // Each annotation is a prefix, decimal numbers each followed by a blank, and a checksum of those.
 template <std::size_t kCount>
 std::string format_line(std::string_view prefix, const std::array<std::uint64_t, kCount>& numbers,
@@ -49,15 +47,15 @@ std::optional<std::array<std::uint64_t, kCount>> parse_line(std::string_view byt
 }  // namespace
 
 std::string IncrHeader::format() const {
-  return format_line<4>(kHeaderPrefix, {kFormatVersion, lineage, sequence, salt}, 0);
+  return format_line<4>(kPrefix, {kFormatVersion, lineage, sequence, salt}, 0);
 }
 
 std::optional<IncrHeader> IncrHeader::parse(std::string_view bytes, std::string_view path) {
   // A later format may change everything after its version.
-  if (const auto version = read_numbers<1>(bytes, kHeaderPrefix)) {
+  if (const auto version = read_numbers<1>(bytes, kPrefix)) {
     check_format_version(version->front(), path);
   }
-  const auto numbers = parse_line<4>(bytes, kHeaderPrefix, 0);
+  const auto numbers = parse_line<4>(bytes, kPrefix, 0);
   if (!numbers) return std::nullopt;
   return IncrHeader{.lineage = (*numbers)[1], .sequence = (*numbers)[2], .salt = (*numbers)[3]};
 }

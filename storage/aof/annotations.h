@@ -18,6 +18,8 @@ constexpr std::uint64_t kIncrPaddingUnit = std::uint64_t{512} * 1024;
 
 // The first line of an incr file.
 struct IncrHeader {
+  static constexpr std::string_view kPrefix = "#spillway ";
+
   Lineage lineage = 0;
   std::uint64_t sequence = 0;
   // Unknown to clients, so that no value of theirs can pass for a trailer.

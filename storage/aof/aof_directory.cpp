@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "spillway/fast_random.h"
+#include "storage/file/whole_files.h"
 #include "storage/rdb/rdb_writer.h"
 
 namespace spillway {
@@ -14,7 +15,6 @@ namespace {
 constexpr std::string_view kFilePrefix = "appendonly.aof.";
 constexpr std::string_view kManifestName = "appendonly.aof.manifest";
 constexpr std::string_view kDraftManifestName = "temp-manifest";
-constexpr std::string_view kMissingBaseName = "appendonly-is-off.no-base";
 
 std::string base_name(std::uint64_t sequence) {
   return fmt::format("{}{}.base.rdb", kFilePrefix, sequence);
@@ -31,11 +31,9 @@ AofDirectory::AofDirectory(FileSystem& files, const std::string& data_directory)
       parent_(data_directory),
       directory_(data_directory + "/" + std::string(kName)) {
   const std::string manifest_path = path(kManifestName);
-  const std::optional<std::uint64_t> size = files_.size(manifest_path);
-  if (!size) return;
-  std::string text(*size, '\0');
-  text.resize(files_.open(manifest_path, OpenMode::kRead)->read(0, text));
-  manifest_ = Manifest::parse(text, manifest_path);
+  if (const std::optional<std::string> text = read_small_file(files_, manifest_path)) {
+    manifest_ = Manifest::parse(*text, manifest_path);
+  }
 }
 
 std::optional<Manifest> AofDirectory::manifest() const {

@@ -19,6 +19,7 @@ namespace spillway {
 class AofDirectory {
  public:
   static constexpr std::string_view kName = "appendonlydir";
+  static constexpr std::string_view kMissingBaseName = "appendonly-is-off.no-base";
 
   struct Sizes {
     std::uint64_t base_bytes = 0;

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "spillway/byte_buffer.h"
 #include "storage/aof/annotations.h"
-#include "storage/file/file_system.h"
+#include "storage/file/file_window.h"
 
 namespace spillway {
 
@@ -34,7 +32,8 @@ class IncrReader {
 
   // Nothing if Spillway did not write this file, or its first line is damaged.
   const std::optional<IncrHeader>& header() const { return header_; }
-  std::uint64_t size() const { return size_; }
+  std::uint64_t size() const { return window_.size(); }
+  FileWindow& window() { return window_; }
   // The end of the last commit read.
   std::uint64_t offset() const { return offset_; }
 
@@ -52,18 +51,12 @@ class IncrReader {
   };
 
   std::optional<Found> find_trailer(std::uint64_t from);
-  // At least `bytes` from `start` on, unless the file ends first.
-  std::string_view view(std::uint64_t start, std::uint64_t bytes);
-  bool tail_is_padding();
   bool tail_is_foreign();
 
-  std::unique_ptr<File> file_;
-  std::uint64_t size_;
+  FileWindow window_;
   std::optional<IncrHeader> header_;
   std::uint64_t offset_ = 0;
   bool finished_ = false;
-  ByteBuffer window_;
-  std::uint64_t window_start_ = 0;
 };
 
 }  // namespace spillway

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -142,7 +143,7 @@ class PosixFileSystem final : public FileSystem {
   std::optional<std::uint64_t> size(const std::string& path) override {
     struct stat status {};
     if (::stat(path.c_str(), &status) == 0) return static_cast<std::uint64_t>(status.st_size);
-    if (errno != ENOENT) fail("examine", path);
+    if (errno != ENOENT && errno != ENOTDIR) fail("examine", path);
     return std::nullopt;
   }
 
@@ -175,7 +176,7 @@ class PosixFileSystem final : public FileSystem {
   }
 
   void remove(const std::string& path) override {
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("delete", path);
+    if (std::remove(path.c_str()) != 0 && errno != ENOENT) fail("delete", path);
   }
 
   std::uint64_t free_bytes(const std::string& directory) override {
