@@ -13,6 +13,7 @@ spillway_add_library(spillway_engine
   expirer.cpp
   fetcher.cpp
   info.cpp
+  known_dumps.cpp
   logging.cpp
   memory_budget.cpp
   page_fetcher.cpp
@@ -22,7 +23,9 @@ spillway_add_library(spillway_engine
   reply_queue.cpp
   request_batch.cpp
   roster.cpp
+  saver.cpp
   scheduler.cpp
+  snapshot_job.cpp
   store_keeper.cpp
   warmer.cpp
   write_gate.cpp)

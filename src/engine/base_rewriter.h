@@ -1,13 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <future>
+#include <optional>
 
 #include "config/settings.h"
-#include "engine/store_keeper.h"
+#include "engine/snapshot_job.h"
 #include "spillway/clock.h"
-#include "spillway/worker_pool.h"
 #include "storage/aof/aof_directory.h"
 #include "storage/aof/log_writer.h"
 
@@ -18,21 +16,19 @@ namespace spillway {
 // For the executor alone.
 class BaseRewriter {
  public:
-  BaseRewriter(AofDirectory& aof, const LogWriter& log, const Store& store,
-               const StoreKeeper& keeper, const Settings& settings, const Clock& clock);
-  ~BaseRewriter() { cancelled_ = true; }
+  BaseRewriter(const SnapshotJob::Parts& parts, AofDirectory& aof, const LogWriter& log,
+               const Settings& settings, const Clock& clock);
 
-  void request() { requested_ = true; }
-  bool requested() const { return requested_; }
-  bool busy() const { return requested_ || outcome_.valid(); }
-  // The store must have just reached `state`, whose log position is the start of an incr file.
-  void start(const StoreState& state);
+  // Does nothing while it is busy.
+  void request();
+  bool requested() const { return job_.awaits_snapshot(); }
+  bool busy() const { return job_.busy(); }
 
   // Notes a rewrite's end, and requests one when the settings call for it.
   void tick();
   // Both return once no rewrite is under way.
-  void finish();
-  void cancel();
+  void finish() { conclude(job_.finish()); }
+  void cancel() { conclude(job_.cancel()); }
 
   std::uint64_t rewrites() const { return rewrites_; }
   bool last_failed() const { return last_failed_; }
@@ -40,23 +36,19 @@ class BaseRewriter {
 
  private:
   bool due() const;
+  void conclude(const std::optional<SnapshotJob::Outcome>& outcome);
 
   AofDirectory& aof_;
   const LogWriter& log_;
-  const Store& store_;
   const StoreKeeper& keeper_;
   const Settings& settings_;
   const Clock& clock_;
-  bool requested_ = false;
-  // Whether the new base was published.
-  std::future<bool> outcome_;
-  std::atomic<bool> cancelled_ = false;
   std::uint64_t rewrites_ = 0;
   // The size of the store that the base was written from. After a restart, the base's own.
   std::uint64_t store_bytes_at_base_ = aof_.closed_sizes().base_bytes;
   bool last_failed_ = false;
   Instant retry_at_;
-  WorkerPool worker_{"base-rewriter", 1};
+  SnapshotJob job_;
 };
 
 }  // namespace spillway

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 struct Checkpointer::Job {
   Checkpoint checkpoint;
   std::shared_future<LogPosition> position;
-  bool starts_rewrite = false;
+  SnapshotQueue::Batch snapshots;
   bool trims_log = false;
   std::atomic<bool> ended = false;
 };
@@ -64,7 +64,7 @@ void Checkpointer::finish() {
 
 void Checkpointer::checkpoint_everything() {
   finish();
-  if (!has_changes() && !parts_.rewriter.requested()) return;
+  if (!has_changes() && parts_.snapshots.empty()) return;
   start();
   finish();
 }
@@ -84,7 +84,7 @@ bool Checkpointer::has_changes() const {
 }
 
 bool Checkpointer::due(Instant now) const {
-  if (parts_.rewriter.requested()) return true;
+  if (!parts_.snapshots.empty()) return true;
   if (!has_changes()) return false;
   const bool idle = writes_paused(now) && now - started_at_ >= 3s;
   return requested_ || idle || load() >= kCheckpointLoad;
@@ -95,10 +95,10 @@ void Checkpointer::start() {
   started_at_ = parts_.clock.instant();
   sealed_replay_seconds_ = open_replay_seconds();
   job_ = std::make_shared<Job>();
-  job_->starts_rewrite = parts_.rewriter.requested();
+  job_->snapshots = parts_.snapshots.take();
   // A base that is being written needs every incr file after it.
   job_->trims_log = !parts_.settings.appendonly && !parts_.rewriter.busy();
-  job_->position = parts_.committer.end_tail(job_->starts_rewrite || job_->trims_log);
+  job_->position = parts_.committer.end_tail(job_->snapshots.starts_file || job_->trims_log);
   job_->checkpoint = parts_.databases.seal();
   launch();
 }
@@ -150,7 +150,9 @@ void Checkpointer::land() {
   const StoreState& state = job->checkpoint.state;
   failure_.reset();
   parts_.databases.land(job->checkpoint);
-  if (job->starts_rewrite && parts_.rewriter.requested()) parts_.rewriter.start(state);
+  for (const SnapshotQueue::Taker& taker : job->snapshots.takers) {
+    taker(Snapshot(parts_.directory.store()), state);
+  }
   parts_.keeper.note_checkpoint(state);
 
   ++checkpoints_;

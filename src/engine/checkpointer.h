@@ -11,6 +11,7 @@
 #include "engine/committer.h"
 #include "engine/data_directory.h"
 #include "engine/mailbox.h"
+#include "engine/snapshot_queue.h"
 #include "engine/store_keeper.h"
 #include "keyspace/databases.h"
 
@@ -30,7 +31,8 @@ class Checkpointer {
     DataDirectory& directory;
     LogWriter& log;
     Committer& committer;
-    BaseRewriter& rewriter;
+    SnapshotQueue& snapshots;
+    const BaseRewriter& rewriter;
     StoreKeeper& keeper;
     WorkerPool& readers;
     Mailbox& mailbox;

@@ -15,6 +15,7 @@
 #include "engine/mailbox.h"
 #include "engine/memory_budget.h"
 #include "engine/replayer.h"
+#include "engine/saver.h"
 #include "engine/scheduler.h"
 #include "engine/store_keeper.h"
 #include "engine/warmer.h"
@@ -65,9 +66,11 @@ struct Components {
   Committer committer{log, databases.ledger(), replayed.tail};
   Expirer expirer{databases, store, committer, readers, mailbox, clock};
   StoreKeeper keeper{files, settings.dir, store, mailbox};
-  BaseRewriter rewriter{directory.aof(), log, store, keeper, settings, clock};
-  Checkpointer checkpointer{
-      {databases, directory, log, committer, rewriter, keeper, readers, mailbox, settings, clock}};
+  SnapshotQueue snapshots;
+  BaseRewriter rewriter{{files, store, snapshots, keeper}, directory.aof(), log, settings, clock};
+  Saver saver{{files, store, snapshots, keeper}, databases.ledger(), settings, clock};
+  Checkpointer checkpointer{{databases, directory, log, committer, snapshots, rewriter, keeper,
+                             readers, mailbox, settings, clock}};
   WriteGate gate{checkpointer, committer, keeper, budget, databases.ledger()};
   PageFetcher page_fetcher{databases, readers, mailbox};
   Admission admission{services, gate};

@@ -48,10 +48,12 @@ bool Engine::take_turn() {
   if (now >= parts.next_tick) {
     parts.next_tick = now + kTickPeriod / 2;
     parts.databases.ledger().usage.set_time(parts.clock.now());
-    parts.keeper.tick(now, parts.rewriter.busy(), parts.checkpointer.writes_paused(now));
+    parts.keeper.tick(now, parts.rewriter.busy() || parts.saver.busy(),
+                      parts.checkpointer.writes_paused(now));
     parts.budget.fit_cache(parts.keeper.usage());
     parts.budget.measure(now);
     parts.rewriter.tick();
+    parts.saver.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
     parts.reply_room.spare_disk_bytes = parts.databases.ledger().spare_disk_bytes =
         parts.gate.spare_disk_bytes();

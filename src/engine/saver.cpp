@@ -1,0 +1,98 @@
+#include "engine/saver.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "engine/known_dumps.h"
+
+namespace spillway {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kDraftName = "/temp-dump.rdb";
+
+}  // namespace
+
+Saver::Saver(const SnapshotJob::Parts& parts, const Ledger& ledger, const Settings& settings,
+             const Clock& clock)
+    : files_(parts.files),
+      ledger_(ledger),
+      settings_(settings),
+      clock_(clock),
+      job_("saver", parts) {
+  if (files_.exists(settings_.dir + kDraftName)) files_.remove(settings_.dir + kDraftName);
+}
+
+std::uint64_t Saver::request(bool awaited) {
+  if (job_.awaits_snapshot() && ledger_.changes == changes_at_start_) return started_;
+  if (busy()) {
+    requested_ = true;
+    return started_ + 1;
+  }
+  start();
+  awaited_ = awaited;
+  return started_;
+}
+
+void Saver::tick() {
+  conclude(job_.poll());
+  if (busy()) return;
+  if (requested_ || due()) request(/*awaited=*/requested_);
+}
+
+void Saver::finish() { conclude(job_.finish()); }
+
+void Saver::start_over() {
+  const bool awaited = (busy() && awaited_) || requested_;
+  cancel();
+  request(awaited);
+}
+
+void Saver::cancel() {
+  requested_ = false;
+  conclude(job_.cancel());
+}
+
+std::optional<std::chrono::seconds> Saver::current_duration() const {
+  if (!busy()) return std::nullopt;
+  return std::chrono::floor<std::chrono::seconds>(clock_.now() - started_at_);
+}
+
+bool Saver::due() const {
+  const UnixMillis now = clock_.now();
+  if (last_failed() && now < started_at_ + 5s) return false;
+  const std::int64_t seconds = (now - saved_at_) / 1s;
+  return std::ranges::any_of(settings_.save_rules, [&](const SaveRule& rule) {
+    return changes_since_save() >= rule.changes && seconds >= 0 &&
+           static_cast<std::uint64_t>(seconds) >= rule.seconds;
+  });
+}
+
+void Saver::start() {
+  requested_ = false;
+  ++started_;
+  started_at_ = clock_.now();
+  changes_at_start_ = ledger_.changes;
+  const std::string draft = settings_.dir + kDraftName;
+  job_.request(
+      {.draft_path = draft,
+       .publish = [&files = files_, draft, directory = settings_.dir, name = settings_.dbfilename](
+                      const StoreState&) { publish_dump(files, draft, directory, name); }});
+}
+
+void Saver::conclude(const std::optional<SnapshotJob::Outcome>& outcome) {
+  if (!outcome) return;
+  ended_ = started_;
+  failure_ = outcome->failure;
+  last_duration_ = std::chrono::floor<std::chrono::seconds>(clock_.now() - started_at_);
+  if (last_failed()) {
+    return spdlog::error("Saving failed, and the old file stays: {}", failure_);
+  }
+  saved_at_ = clock_.now();
+  saved_changes_ = changes_at_start_;
+  spdlog::info("DB saved on disk, with {} keys", outcome->keys);
+}
+
+}  // namespace spillway

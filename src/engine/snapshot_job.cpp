@@ -1,0 +1,71 @@
+#include "engine/snapshot_job.h"
+
+#include <chrono>
+#include <utility>
+
+#include "rdb/snapshot_writer.h"
+
+namespace spillway {
+
+void SnapshotJob::request(Order order) {
+  ensure(!busy(), "a second snapshot file was ordered while one is written");
+  order_ = std::move(order);
+  parts_.snapshots.request(
+      [this, request = ++requests_](const Snapshot& snapshot, const StoreState& state) {
+        if (order_ && request == requests_) start(snapshot, state);
+      },
+      order_->cut);
+}
+
+std::optional<SnapshotJob::Outcome> SnapshotJob::poll() {
+  const bool ended =
+      outcome_.valid() && outcome_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  return ended ? finish() : std::nullopt;
+}
+
+std::optional<SnapshotJob::Outcome> SnapshotJob::finish() {
+  return outcome_.valid() ? outcome_.get() : std::nullopt;
+}
+
+std::optional<SnapshotJob::Outcome> SnapshotJob::cancel() {
+  order_.reset();
+  cancelled_ = true;
+  return finish();
+}
+
+void SnapshotJob::start(const Snapshot& snapshot, const StoreState& state) {
+  cancelled_ = false;
+  Outcome outcome{.store_bytes = parts_.store.usage().total_bytes};
+  for (const StoredDatabase& database : state.databases) outcome.keys += database.counts.keys;
+  // It takes the place of an older file, so it may use the room that is kept for compaction.
+  const bool has_room = parts_.keeper.free_bytes() > outcome.store_bytes + kSpareBytes;
+  outcome_ = worker_.run([this, order = *std::exchange(order_, std::nullopt), snapshot, state,
+                          has_room, outcome]() mutable -> std::optional<Outcome> {
+    try {
+      if (!has_room) throw StorageError("the disk is short of room for " + order.draft_path);
+      if (!write(order, snapshot, state)) return std::nullopt;
+    } catch (const StorageError& error) {
+      outcome.failure = error.what();
+    }
+    return outcome;
+  });
+}
+
+bool SnapshotJob::write(const Order& order, const Snapshot& snapshot,
+                        const StoreState& state) const {
+  FileSystem& files = parts_.files;
+  try {
+    if (rdb::write_snapshot(files.open(order.draft_path, OpenMode::kReplace), parts_.store,
+                            snapshot, state, cancelled_)) {
+      order.publish(state);
+      return true;
+    }
+  } catch (const StorageError&) {
+    files.remove(order.draft_path);
+    throw;
+  }
+  files.remove(order.draft_path);
+  return false;
+}
+
+}  // namespace spillway
