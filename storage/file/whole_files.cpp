@@ -25,11 +25,10 @@ void replace_small_file(FileSystem& files, const std::string& directory, const s
   files.sync_directory(directory);
 }
 
-void copy_file(FileSystem& files, const std::string& from, const std::string& to) {
-  const std::unique_ptr<File> source = files.open(from, OpenMode::kRead);
+void copy_file(FileSystem& files, File& source, const std::string& to) {
   FileAppender copy(files.open(to, OpenMode::kReplace));
   std::string piece(kMiB, '\0');
-  while (const std::size_t bytes = source->read(copy.size(), piece)) {
+  while (const std::size_t bytes = source.read(copy.size(), piece)) {
     copy.append({piece.data(), bytes});
   }
   copy.sync();

@@ -16,7 +16,7 @@ std::optional<std::string> read_small_file(FileSystem& files, const std::string&
 void replace_small_file(FileSystem& files, const std::string& directory, const std::string& name,
                         std::string_view text);
 // The copy's bytes are durable, but not its name.
-void copy_file(FileSystem& files, const std::string& from, const std::string& to);
+void copy_file(FileSystem& files, File& source, const std::string& to);
 // A file, or a folder with all that is in it. Does nothing if it is missing.
 void remove_tree(FileSystem& files, const std::string& path);
 
