@@ -1,1 +1,1 @@
-target_sources(spillway_commands PRIVATE activity_commands.cpp)
+target_sources(spillway_commands PRIVATE activity_commands.cpp memory_commands.cpp)
