@@ -48,7 +48,7 @@ void geoadd(CommandContext& ctx) {
     words.push_back(args.bytes(index + 2));
   }
   static const CommandSpec& zadd = *command_named("zadd")->spec;
-  CommandContext inner = ctx.nested(Arguments(words));
+  CommandContext inner = ctx.nested(Arguments(words), ctx.reply(), ctx.origin());
   if (const std::optional<std::string> error = dispatch_nested(zadd, inner)) {
     throw CommandError(*error);
   }
