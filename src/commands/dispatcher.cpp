@@ -15,6 +15,8 @@ namespace {
   halt(fmt::format("{} failed after it began to write: {}", spec.name, error.what()));
 }
 
+}  // namespace
+
 std::optional<std::string> run_handler(const CommandSpec& spec, CommandContext& context,
                                        std::uint64_t start) {
   context.unit().audience = spec.audience;
@@ -31,8 +33,6 @@ std::optional<std::string> run_handler(const CommandSpec& spec, CommandContext& 
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<std::string> dispatch(const CommandSpec& spec, CommandContext& context,
                                     std::uint64_t start) {

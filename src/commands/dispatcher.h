@@ -19,6 +19,10 @@ std::optional<std::string> dispatch(const CommandSpec& spec, CommandContext& con
 // user's rules, counted, and shown to monitors. A failed read is left to end them all.
 std::optional<std::string> dispatch_nested(const CommandSpec& spec, CommandContext& context);
 
+// The same with none of that, for a handler that has another do its work.
+std::optional<std::string> run_handler(const CommandSpec& spec, CommandContext& context,
+                                       std::uint64_t start);
+
 // What follows every command of a client's, nested or not, that has run or blocked.
 void note_run(const CommandSpec& spec, CommandContext& context);
 

@@ -49,10 +49,11 @@ void geoadd(CommandContext& ctx) {
   }
   static const CommandSpec& zadd = *command_named("zadd")->spec;
   CommandContext inner = ctx.nested(Arguments(words), ctx.reply(), ctx.origin());
-  if (const std::optional<std::string> error = dispatch_nested(zadd, inner)) {
+  if (const std::optional<std::string> error = run_handler(zadd, inner, ctx.reply().sink().end())) {
     throw CommandError(*error);
   }
   ctx.log_nothing();
+  ctx.notify_nothing();
 }
 
 std::optional<geo::Point> locate(const SortedSet& places, std::string_view member) {
