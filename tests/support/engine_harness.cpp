@@ -8,6 +8,7 @@
 
 #include "config/load_settings.h"
 #include "config/setting_table.h"
+#include "storage/aof/aof_directory.h"
 #include "storage/aof/incr_reader.h"
 
 namespace spillway {
