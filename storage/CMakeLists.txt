@@ -14,7 +14,14 @@ spillway_add_library(spillway_storage
   file/posix_file_system.cpp
   file/whole_files.cpp
   rdb/format.cpp
+  rdb/input.cpp
+  rdb/module_items.cpp
+  rdb/packed.cpp
+  rdb/payload.cpp
+  rdb/rdb_reader.cpp
   rdb/rdb_writer.cpp
+  rdb/stream_reader.cpp
+  rdb/value_reader.cpp
   store/checkpoint_writer.cpp
   store/compaction.cpp
   store/cursors.cpp

@@ -82,19 +82,23 @@ class RdbReader {
 
  private:
   void read_header();
+  // Tells whether the opcode is one of those that describe the next key.
+  bool read_key_attribute(rdb::Opcode opcode);
+  // Null for what the caller need not see.
+  const RdbRecord* read_other(rdb::Opcode opcode, std::uint64_t start);
   void read_end();
   const RdbRecord* read_key(std::uint8_t first);
   void read_module_type();
   // Tells whether Redis needs the modules for it.
   bool skip_key_metadata();
   void skip_lengths(std::uint64_t count);
-  const RdbRecord* other_record(RdbRecord::Kind kind, std::uint64_t start);
   void take_value(rdb::ValueVisitor* visitor);
 
   rdb::Input input_;
   rdb::ValueReader values_{input_};
   unsigned version_ = 0;
   bool in_payload_ = false;
+  bool within_key_ = false;
   bool value_unread_ = false;
   bool ended_ = false;
   bool had_checksum_ = false;

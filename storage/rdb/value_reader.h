@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "spillway/byte_buffer.h"
+#include "spillway/clock.h"
 #include "storage/rdb/format.h"
 #include "storage/rdb/input.h"
 #include "storage/rdb/value_visitor.h"
@@ -23,33 +25,33 @@ class ValueReader {
   // Where the fields of an unpacked hash have their expiry.
   enum class FieldTimes : std::uint8_t { kNone, kAbsoluteBefore, kRelativeBefore, kAfter };
 
-  // These two give an empty view when there is no visitor. The second outlasts the next read.
+  // These two give an empty view when there is no visitor. The second outlasts later reads.
   std::string_view string();
-  std::string_view held_string();
+  std::string_view string(ByteBuffer& copy);
 
   void read_string();
   void read_element();
   void read_hash(FieldTimes times);
   void read_zset(bool text_scores);
-  void read_intset();
   void read_list_node();
   void skip_array();
-  template <typename Packed>
+  template <typename Form>
   void read_packed_elements();
-  template <typename Packed>
-  void read_packed_hash(bool with_times);
-  template <typename Packed>
+  template <typename Form>
+  void read_packed_hash();
+  void read_packed_expiring_hash();
+  template <typename Form>
   void read_packed_zset();
 
   double read_text_score();
   double parse_score(std::string_view text) const;
-  void pass_field(std::string_view name, std::string_view value, std::int64_t expiry_ms);
-  void pass_scored(std::string_view member, double score);
+  double checked_score(double score) const;
+  Expiry field_expiry(std::int64_t ms, std::int64_t none) const;
 
   Input& input_;
   ValueVisitor* visitor_ = nullptr;
-  ByteBuffer held_;
-  ByteBuffer held_value_;
+  ByteBuffer name_;
+  ByteBuffer value_;
 };
 
 }  // namespace spillway::rdb

@@ -4,46 +4,25 @@
 #include <utility>
 #include <vector>
 
+#include "values/hash/expiry_index.h"
+
 namespace spillway {
-namespace {
 
-constexpr std::string_view kExpiryIndex(&member_index::kOtherIndex, 1);
-
-TreeKey expiry_key(UnixMillis time, std::string_view name) {
-  TreeKey key;
-  key.append(kExpiryIndex)
-      .fixed(static_cast<std::uint64_t>(to_unix_ms(time)), stored_value::kTimeBytes)
-      .append(name);
-  return key;
-}
-
-UnixMillis time_in(std::string_view key) {
-  key.remove_prefix(kExpiryIndex.size());
-  return from_unix_ms(
-      static_cast<std::int64_t>(TreeKey::take_fixed(key, stored_value::kTimeBytes)));
-}
-
-std::string_view name_in(std::string_view key) {
-  return key.substr(kExpiryIndex.size() + stored_value::kTimeBytes);
-}
-
-// No expiry is later than any.
-bool sooner(Expiry left, Expiry right) { return left && (!right || *left < *right); }
-
-}  // namespace
+using expiry_index::sooner;
 
 std::uint64_t Hash::size() const {
-  return hashed() && soonest_expiry() ? tree_.rank_of(kExpiryIndex) : tree_.size();
+  return hashed() && soonest_expiry() ? tree_.rank_of(expiry_index::kPrefix) : tree_.size();
 }
 
 std::string Hash::soonest_field() const {
-  return std::string(hashed() ? name_in(tree_.seek(kExpiryIndex).key()) : tree_.at(0).key());
+  return std::string(hashed() ? expiry_index::name_in(tree_.seek(expiry_index::kPrefix).key())
+                              : tree_.at(0).key());
 }
 
 void Hash::fetch(std::string_view name) const {
   if (!tree_.body().head().pages) return;
   const Expiry expiry = find(name).expiry();
-  if (expiry && hashed()) tree_.find(expiry_key(*expiry, name));
+  if (expiry && hashed()) tree_.find(expiry_index::key_of(*expiry, name));
 }
 
 std::uint64_t Hash::scan(std::uint64_t cursor, std::uint64_t count,
@@ -132,8 +111,8 @@ void Hash::write_in_place(const Field& field, std::string_view stored) {
 
 // Comes after the field's own record has changed.
 void Hash::track_expiry(std::string_view name, Expiry before, Expiry after) {
-  if (hashed() && before) tree_.erase(expiry_key(*before, name));
-  if (hashed() && after) tree_.put({expiry_key(*after, name), {}});
+  if (hashed() && before) tree_.erase(expiry_index::key_of(*before, name));
+  if (hashed() && after) tree_.put({expiry_index::key_of(*after, name), {}});
   if (sooner(after, soonest_expiry())) {
     tree_.body().set_part_expiry(after);
   } else if (before == soonest_expiry()) {
@@ -142,9 +121,9 @@ void Hash::track_expiry(std::string_view name, Expiry before, Expiry after) {
 }
 
 Expiry Hash::find_soonest_expiry() const {
-  const Cursor first = hashed() ? tree_.seek(kExpiryIndex) : tree_.at(0);
+  const Cursor first = hashed() ? tree_.seek(expiry_index::kPrefix) : tree_.at(0);
   if (!first.valid()) return std::nullopt;
-  return hashed() ? time_in(first.key()) : stored_value::expiry_of(first.value());
+  return hashed() ? expiry_index::time_in(first.key()) : stored_value::expiry_of(first.value());
 }
 
 bool Hash::convert_if_too_long(std::string_view name, std::string_view value) {
@@ -160,7 +139,8 @@ void Hash::convert_to_table() {
   visit(0, size(), [&](const Item& item) {
     records.emplace_back(std::string_view(member_index::key_of(item.name)), item.stored);
     if (const Expiry expiry = item.expiry()) {
-      records.emplace_back(std::string_view(expiry_key(*expiry, item.name)), std::string_view());
+      records.emplace_back(std::string_view(expiry_index::key_of(*expiry, item.name)),
+                           std::string_view());
     }
   });
   std::ranges::sort(records);
