@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 namespace spillway {
 
+class Dialer;
 class Unit;
 struct Session;
 
@@ -37,6 +39,9 @@ class ServerControl {
 
   // Sends a command that is not logged to the replicas.
   virtual void pass_on(const Arguments& args) = 0;
+
+  // For connections to other servers.
+  virtual std::unique_ptr<Dialer> dial() = 0;
 
   // Starts to write a new base file in the background.
   virtual void rewrite_base() = 0;

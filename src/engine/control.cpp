@@ -59,6 +59,8 @@ class Control final : public ServerControl {
 
   void pass_on(const Arguments& /*args*/) override {}
 
+  std::unique_ptr<Dialer> dial() override { return parts_->host.dialer(); }
+
   void rewrite_base() override {
     parts_->rewriter.tick();
     if (parts_->rewriter.busy()) {
