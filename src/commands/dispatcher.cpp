@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "commands/access/access_control.h"
 #include "commands/activity/activity.h"
 #include "commands/client/tracking.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -13,6 +16,31 @@ namespace {
 // Half a unit is in memory and cannot be undone. It is not in the log, so a restart drops it.
 [[noreturn]] void halt_half_way(const CommandSpec& spec, const std::exception& error) {
   halt(fmt::format("{} failed after it began to write: {}", spec.name, error.what()));
+}
+
+// None for the commands that only run others, and for the types that Redis has in a module.
+EventClass event_class_of(const CommandSpec& spec) {
+  constexpr std::pair<Acl, EventClass> kClasses[] = {
+      {Acl::kKeyspace, EventClass::kGeneric},
+      {Acl::kString | Acl::kBitmap | Acl::kHyperLogLog, EventClass::kString},
+      {Acl::kHash, EventClass::kHash},
+      {Acl::kList, EventClass::kList},
+      {Acl::kSet, EventClass::kSet},
+      {Acl::kSortedSet | Acl::kGeo, EventClass::kZset},
+      {Acl::kStream, EventClass::kStream}};
+  for (const auto& [categories, kind] : kClasses) {
+    if (has_any(spec.acl, categories)) return kind;
+  }
+  return EventClass::kNone;
+}
+
+// For a handler that has edited, and announced nothing.
+void announce_by_default(const CommandSpec& spec, CommandContext& context) {
+  const EventClass kind = event_class_of(spec);
+  const std::size_t key = spec.key_specs().empty() ? 0 : spec.keys[0].range(context.args()).first;
+  if (!spec.has(Flag::kWrite) || kind == EventClass::kNone || key == 0) return;
+  announce_edit(context, kind, spec.event.empty() ? spec.name : spec.event,
+                context.args().bytes(key));
 }
 
 }  // namespace
@@ -28,8 +56,10 @@ std::optional<std::string> run_handler(const CommandSpec& spec, CommandContext& 
     context.reply().sink().take_back(start);
     return error.what();
   }
-  if (context.unit().edits() > earlier_edits && !context.logged()) {
-    context.log_as(context.args().words());
+  if (context.unit().edits() == earlier_edits) return std::nullopt;
+  if (!context.logged()) context.log_as(context.args().words());
+  if (context.unit().wants(kAnyEvent) && !context.notified()) [[unlikely]] {
+    announce_by_default(spec, context);
   }
   return std::nullopt;
 }

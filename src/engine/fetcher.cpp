@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "commands/command_table.h"
+#include "keyspace/replacement.h"
 
 namespace spillway {
 namespace {
@@ -122,7 +123,9 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
   }
   prefetch_entries();
 
-  Plan plan{.end = end, .job = any_cold ? collect_cold(batch, blind_writes_too) : nullptr};
+  const bool none_blind = blind_writes_too || (databases_.events != nullptr &&
+                                               has_any(databases_.events->wanted, kReplacementEvents));
+  Plan plan{.end = end, .job = any_cold ? collect_cold(batch, none_blind) : nullptr};
   if (plan.job) {
     plan.job->first_request = first;
     plan.job->end_request = end;

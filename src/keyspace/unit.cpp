@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "keyspace/keyspace_scan.h"
+#include "keyspace/replacement.h"
 
 namespace spillway {
 
@@ -36,6 +37,11 @@ Key Unit::find(std::uint32_t database, std::string_view name, Lookup lookup, Val
   if (lookup == Lookup::kRead || lookup == Lookup::kInspect) {
     ++(entry != nullptr ? ledger.statistics.hits : ledger.statistics.misses);
     ++(entry != nullptr ? hits_ : misses_);
+    if (entry == nullptr && wants(EventClass::kMiss)) [[unlikely]] {
+      notify({EventClass::kMiss, "keymiss", database, name});
+      // If it ran again, it would announce the miss again.
+      may_retry_ = false;
+    }
   }
   if (entry != nullptr && !leaves_usage) {
     if (lookup == Lookup::kRead) ledger.usage.note_read(entry->usage);
@@ -59,6 +65,12 @@ FastRandom& Unit::random() {
 }
 
 void Unit::overwrite(std::uint32_t database, std::string_view name, const Head& head) {
+  if (wants(kReplacementEvents)) [[unlikely]] {
+    const Key key = find(database, name, Lookup::kWrite, head.type);
+    const std::optional<ValueType> before = type_held(key);
+    key.edit().assign(head);
+    return announce_overwrite(*this, key, before, head.type);
+  }
   note_edit();
   watches().note_change(database, name);
   databases_.at(database).overwrite(HashedName(name), head);

@@ -9,6 +9,7 @@
 #include "keyspace/key_body.h"
 #include "keyspace/unit.h"
 #include "values/hash/expired_fields.h"
+#include <span>
 
 namespace spillway {
 namespace {
@@ -46,6 +47,7 @@ std::size_t Unit::expire_some(const Key& key, std::size_t fields_max) {
   if (!overdue(key.expiry())) return expire_fields(key, fields_max);
   log(key.database_, std::array<std::string_view, 2>{"DEL", key.name()});
   watches().note_change(key.database_, key.name());
+  notify({EventClass::kExpired, "expired", key.database_, key.name()});
   key.keyspace_.erase(key.name_);
   ++databases_.ledger().edited_keys;
   ++databases_.ledger().statistics.expired_keys;
@@ -61,13 +63,16 @@ std::size_t Unit::expire_fields(const Key& key, std::size_t fields_max) {
       const std::vector<std::string> fields = remove_expired_fields(hash, now_, kBatchFields);
       std::vector<std::string_view> words = {"HDEL", key.name()};
       words.insert(words.end(), fields.begin(), fields.end());
-      if (!fields.empty()) log(key.database_, words);
+      if (fields.empty()) continue;
+      log(key.database_, words);
+      notify({EventClass::kHash, "hexpired", key.database_, key.name(), std::span(words).subspan(2)});
       expired += fields.size();
     }
   } catch (const StorageError& error) {
     if (apart.edits() > 0) halt(std::string("expiring fields failed half way: ") + error.what());
     throw;
   }
+  if (!hash.key().exists()) notify({EventClass::kGeneric, "del", key.database_, key.name()});
   databases_.ledger().statistics.expired_fields += expired;
   return std::max<std::size_t>(expired, 1);
 }

@@ -25,12 +25,14 @@ def parse_options(families: dict[str, Family]) -> argparse.Namespace:
     parser.add_argument("--families", type=lambda names: names.split(","), default=list(families),
                         help=f"some of {','.join(families)} (default: all)")
     parser.add_argument("--seed", type=int, default=1,
-                        help="an odd one speaks RESP3, and every other pair ends with a rewrite")
+                        help="an odd one speaks RESP3 and compares keyspace events, and every "
+                             "other pair ends with a rewrite")
     parser.add_argument("--runs", type=int, default=1, help="how many seeds, from --seed up")
     parser.add_argument("--commands", type=int, default=20000, help="in each run")
     parser.add_argument("--pipeline", type=int, default=100, help="1 finds the cause of a crash")
     parser.add_argument("--calm", action="store_true", help="no spills, rewrites or restarts")
     parser.add_argument("--no-encodings", action="store_true", help="ignore OBJECT ENCODING")
+    parser.add_argument("--no-events", action="store_true", help="leave keyspace events off")
     parser.add_argument("--config", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
                         help="a setting for both servers")
     options = parser.parse_args()
@@ -62,6 +64,8 @@ def run(options: argparse.Namespace, families: dict[str, Family], seed: int, pro
         reference.start()
         subject.start()
         pair = stack.enter_context(closing(Pair(subject, reference, comparison)))
+        if protocol == 3 and not options.no_events:
+            pair.listen()
         Traffic(pair, seed, chosen, [families[name] for name in sorted(needed)], options.calm,
                 lambda: compare_contents(subject, reference, comparison, everyone, encodings=True)
                 ).run(options.commands)

@@ -114,13 +114,21 @@ std::optional<std::int64_t> value_after(const Step& step, std::int64_t before) {
   return saturates_upwards(step) ? type.max() : type.min();
 }
 
-void perform(const Step& step, Bitmap& bitmap, resp::ReplyWriter& reply) {
+// Tells whether it was a write that did not fail.
+bool perform(const Step& step, Bitmap& bitmap, resp::ReplyWriter& reply) {
   const std::int64_t before = step.type.from_bits(bitmap.get(step.field));
-  if (step.verb == Verb::kGet) return reply.integer(before);
+  if (step.verb == Verb::kGet) {
+    reply.integer(before);
+    return false;
+  }
   const std::optional<std::int64_t> after = value_after(step, before);
-  if (!after) return reply.null();
+  if (!after) {
+    reply.null();
+    return false;
+  }
   if (*after != before) bitmap.set(step.field, static_cast<std::uint64_t>(*after));
   reply.integer(step.verb == Verb::kSet ? before : *after);
+  return true;
 }
 
 template <bool kMayWrite>
@@ -138,7 +146,9 @@ void bitfield(CommandContext& ctx) {
     for (const Step& step : steps) bitmap.fetch(step.field.first_byte(), step.field.bytes());
   }
   ctx.reply().array(steps.size());
-  for (const Step& step : steps) perform(step, bitmap, ctx.reply());
+  bool written = false;
+  for (const Step& step : steps) written |= perform(step, bitmap, ctx.reply());
+  if (!written) ctx.notify_nothing();
   // Even a step that fails, or changes no bit, makes room for its field.
   bitmap.extend_to(written_end);
 }
@@ -154,6 +164,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = Acl::kBitmap,
      .keys = {key_at(1, Access::kRead | Access::kUpdate, bitfield_access)},
+     .event = "setbit",
      .handler = bitfield<true>,
      .since = "3.2.0",
      .summary = "Reads, sets and adds to integers of any width, at any bit of a string."},

@@ -103,6 +103,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = Acl::kBitmap,
      .keys = {key_at(2, Access::kBlind | Access::kUpdate), key_range(3, -1, Access::kRead)},
+     .event = "set",
      .handler = bitop,
      .since = "2.6.0",
      .summary = "Combines strings bit by bit, and stores the outcome."},

@@ -10,6 +10,7 @@
 #include "commands/string/string_access.h"
 #include "values/string/bit_runs.h"
 #include "values/string/string_value.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -126,7 +127,7 @@ void bitop(CommandContext& ctx) {
   for (std::size_t offset = 0; offset < size; offset += kBlockBytes) {
     result.fill(offset, combiner.block(offset));
   }
-  result.draft().store_in(ctx.key(2, Lookup::kWrite));
+  store_in_key(ctx, result.draft(), ctx.key(2, Lookup::kWrite));
   ctx.reply().count(size);
 }
 

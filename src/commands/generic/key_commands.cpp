@@ -7,6 +7,7 @@
 #include "commands/families.h"
 #include "commands/option_parser.h"
 #include "values/tree.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -28,7 +29,10 @@ void count_existing(CommandContext& ctx, Lookup lookup, Visit visit) {
 }
 
 void del(CommandContext& ctx) {
-  count_existing(ctx, Lookup::kWrite, [](const Key& key) { key.edit().erase(); });
+  count_existing(ctx, Lookup::kWrite, [&](const Key& key) {
+    key.edit().erase();
+    ctx.notify(EventClass::kGeneric, "del", key.name());
+  });
 }
 
 void exists(CommandContext& ctx) {
@@ -44,9 +48,38 @@ void type(CommandContext& ctx) {
   ctx.reply().status(key.exists() ? type_name(key.type()) : "none");
 }
 
-void transfer(const Key& source, const Key& target) {
+// The events of a value that goes from one key to another.
+class Arrival {
+ public:
+  // Before the edits.
+  Arrival(const Key& source, const Key& target)
+      : source_(source), target_(target), type_(source.type()), replaced_(type_held(target)) {}
+
+  // After them. A copy has no event `from`.
+  void announce(CommandContext& ctx, std::string_view from, std::string_view to) const {
+    Unit& unit = ctx.unit();
+    if (!unit.wants(kAnyEvent)) return;
+    // Redis deletes the old value first, so to it the key is new.
+    if (replaced_) unit.notify({EventClass::kNew, "new", target_.database(), target_.name()});
+    if (!from.empty()) ctx.notify(EventClass::kGeneric, from, source_.name());
+    unit.notify({EventClass::kGeneric, to, target_.database(), target_.name()});
+    announce_overwrite(unit, target_, replaced_, type_);
+    ctx.notify_nothing();
+  }
+
+ private:
+  const Key& source_;
+  const Key& target_;
+  ValueType type_;
+  std::optional<ValueType> replaced_;
+};
+
+void transfer(CommandContext& ctx, const Key& source, const Key& target) {
+  const Arrival arrival(source, target);
   target.edit().assign(source.head());
   source.edit().vacate();
+  const bool moves = source.database() != target.database();
+  arrival.announce(ctx, moves ? "move_from" : "rename_from", moves ? "move_to" : "rename_to");
 }
 
 Key existing_source(CommandContext& ctx) {
@@ -57,13 +90,13 @@ Key existing_source(CommandContext& ctx) {
 
 void rename_key(CommandContext& ctx) {
   const Key source = existing_source(ctx);
-  if (source.name() != ctx.args().bytes(2)) transfer(source, ctx.key(2, Lookup::kWrite));
+  if (source.name() != ctx.args().bytes(2)) transfer(ctx, source, ctx.key(2, Lookup::kWrite));
   ctx.reply().ok();
 }
 
 void transfer_unless_taken(CommandContext& ctx, const Key& source, const Key& target) {
   if (target.exists()) return ctx.reply().integer(0);
-  transfer(source, target);
+  transfer(ctx, source, target);
   ctx.reply().integer(1);
 }
 
@@ -107,7 +140,9 @@ void copy_key(CommandContext& ctx) {
   if (!source.exists()) return ctx.reply().integer(0);
   const Key target = ctx.unit().find(database, target_name, Lookup::kWrite);
   if (target.exists() && !replace) return ctx.reply().integer(0);
+  const Arrival arrival(source, target);
   duplicate(ctx, source, target);
+  arrival.announce(ctx, {}, "copy_to");
   ctx.reply().integer(1);
 }
 

@@ -10,6 +10,7 @@
 #include "commands/zset/doubles.h"
 #include "commands/zset/sorted_set_builder.h"
 #include "commands/zset/zset_limits.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -46,14 +47,15 @@ void log_contents(CommandContext& ctx, std::string_view name) {
 }
 
 void store_matches(CommandContext& ctx, const SortedSet& places,
-                   const geo::SearchRequest& request) {
+                   const geo::SearchRequest& request, std::string_view event) {
   SortedSetBuilder result(ctx.unit(), zset_limits(ctx.settings()));
   geo::visit_matches(ctx.unit(), places, request.search, [&](const geo::Match& match) {
     result.add(match.member, request.stores_distances ? distance_of(match, request) : match.score);
   });
   const std::uint64_t size = result.size();
-  result.store_in(
+  store_in_key(ctx, result,
       ctx.unit().find(ctx.session().database, *request.target, Lookup::kWrite, SortedSet::kType));
+  if (size > 0) ctx.notify(EventClass::kZset, event, *request.target);
   // If COUNT cut between equal distances, Redis might keep other members when it loads the log.
   if (request.search.count == size && !request.search.any) log_contents(ctx, *request.target);
   ctx.reply().count(size);
@@ -64,7 +66,8 @@ void search(CommandContext& ctx) {
   constexpr geo::SearchSyntax kSyntax = {kForm, kMayStore};
   const auto places = ctx.open<SortedSet>(kSyntax.source(), Lookup::kRead);
   const geo::SearchRequest request = geo::parse_search(ctx.args(), kSyntax, places);
-  request.target ? store_matches(ctx, places, request) : reply_matches(ctx, places, request);
+  if (!request.target) return reply_matches(ctx, places, request);
+  store_matches(ctx, places, request, kForm == Form::kSearch ? "geosearchstore" : "georadiusstore");
 }
 
 constexpr Access kReplace = Access::kBlind | Access::kUpdate;

@@ -8,6 +8,7 @@
 #include "commands/families.h"
 #include "commands/hash/field_arguments.h"
 #include "commands/hash/field_effects.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -53,6 +54,7 @@ void reply_and_change(CommandContext& ctx, Hash& hash, Words names, FieldExpiryC
     change.apply(hash, field);
   }
   change.log();
+  change.announce();
 }
 
 void hgetdel(CommandContext& ctx) {
@@ -99,6 +101,20 @@ bool meets_condition(const Hash& hash, const SetRequest& request) {
   return true;
 }
 
+// To subscribers it seems that they were set first, as they are in Redis.
+void delete_in_place_of_setting(CommandContext& ctx, Opened<Hash>& hash, Words pairs) {
+  const std::string_view key = ctx.args().bytes(1);
+  if (!hash.exists()) ctx.notify(EventClass::kNew, "new", key);
+  FieldExpiryChange change(ctx, FieldExpiryChange::Deletion());
+  for (std::size_t index = 0; index < pairs.size(); index += 2) {
+    change.apply(hash, hash.find(pairs[index]));
+  }
+  change.log();
+  announce_fields(ctx, "hset", pairs, 2);
+  announce_fields(ctx, "hdel", pairs, 2);
+  announce_if_gone(ctx, key);
+}
+
 void hsetex(CommandContext& ctx) {
   const SetRequest request = parse_set_request(ctx);
   const Words pairs = request.pairs;
@@ -108,19 +124,16 @@ void hsetex(CommandContext& ctx) {
   fetch_fields(hash, pairs, 2);
   ctx.reply().integer(1);
 
-  if (FieldExpiryChange change(ctx, time); change.deletes()) {
-    for (std::size_t index = 0; index < pairs.size(); index += 2) {
-      change.apply(hash, hash.find(pairs[index]));
-    }
-    return change.log();
-  }
+  if (time && ctx.unit().has_passed(*time)) return delete_in_place_of_setting(ctx, hash, pairs);
   hash.expect(pairs.size() / 2);
   for (std::size_t index = 0; index < pairs.size(); index += 2) {
     const Hash::Field field = hash.find(pairs[index]);
     const std::string_view value = pairs[index + 1];
     request.expiry.word_given ? hash.update(field, value) : hash.set(field, value, time);
   }
+  announce_fields(ctx, "hset", pairs, 2);
   if (!time) return;
+  announce_fields(ctx, "hexpire", pairs, 2);
   log_joined(ctx,
              {"HSETEX", ctx.args().bytes(1), "PXAT", to_decimal(to_unix_ms(*time)), "FIELDS",
               to_decimal(pairs.size() / 2)},

@@ -69,6 +69,7 @@ void expire_fields(CommandContext& ctx) {
     }
   }
   change.log();
+  change.announce();
 }
 
 void hpersist(CommandContext& ctx) {
@@ -83,6 +84,7 @@ void hpersist(CommandContext& ctx) {
     ctx.reply().integer(change.apply(hash, field) ? kChanged : unchanged);
   }
   change.log();
+  change.announce();
 }
 
 // Unlike those of keys, these times are rounded up.

@@ -8,9 +8,16 @@
 #include "commands/families.h"
 #include "commands/hash/field_listing.h"
 #include "commands/hash/hash_access.h"
+#include "commands/key_effects.h"
+#include "commands/hash/field_effects.h"
+#include <vector>
 
 namespace spillway {
 namespace {
+
+void announce_field(CommandContext& ctx, std::string_view event) {
+  ctx.notify(EventClass::kHash, event, ctx.args().bytes(1), ctx.args().words().subspan(2, 1));
+}
 
 // Returns the number of new fields.
 std::size_t set_pairs(CommandContext& ctx, std::string_view command) {
@@ -25,6 +32,7 @@ std::size_t set_pairs(CommandContext& ctx, std::string_view command) {
     if (!field.exists()) ++added;
     hash.set(field, pairs[index + 1]);
   }
+  announce_fields(ctx, "hset", pairs, 2);
   return added;
 }
 
@@ -40,6 +48,7 @@ void hsetnx(CommandContext& ctx) {
   const Hash::Field field = hash.find(ctx.args().bytes(2));
   if (field.exists()) return ctx.reply().integer(0);
   hash.set(field, ctx.args().bytes(3));
+  announce_field(ctx, "hset");
   ctx.reply().integer(1);
 }
 
@@ -51,6 +60,7 @@ void hincrby(CommandContext& ctx) {
       field.exists() ? to_integer(field.value(), "ERR hash value is not an integer") : 0;
   const std::int64_t after = checked_add(before, increment, errors::kIncrementOverflow);
   hash.update(field, to_decimal(after));
+  announce_field(ctx, "hincrby");
   ctx.reply().integer(after);
 }
 
@@ -66,6 +76,7 @@ void hincrbyfloat(CommandContext& ctx) {
   const std::string digits = to_decimal(after);
   const Expiry expiry = field.expiry();
   hash.update(field, digits);
+  announce_field(ctx, "hincrbyfloat");
 
   const std::string_view key = ctx.args().bytes(1);
   ctx.log_as({"HSET", key, field.name, digits});
@@ -80,12 +91,15 @@ void hdel(CommandContext& ctx) {
   auto hash = edit_hash(ctx);
   fetch_fields(hash, names);
   std::size_t deleted = 0;
+  std::vector<std::string_view> announced;
   for (const std::string_view name : names) {
     if (const Hash::Field field = hash.find(name); field.exists()) {
       hash.erase(field);
       ++deleted;
+      if (ctx.unit().wants(EventClass::kHash)) announced.push_back(name);
     }
   }
+  if (deleted > 0) announce_edit(ctx, EventClass::kHash, "hdel", ctx.args().bytes(1), announced);
   ctx.reply().count(deleted);
 }
 

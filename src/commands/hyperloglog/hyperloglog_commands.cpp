@@ -115,6 +115,7 @@ void pfdebug(CommandContext& ctx) {
         fmt::format("ERR Unknown PFDEBUG subcommand '{}'", errors::up_to_zero_byte(args.bytes(1))));
   }
   if (!counter.make_dense()) throw CommandError(kCorrupt);
+  ctx.notify_nothing();
   if (args.is(1, "todense")) return ctx.reply().integer(was_dense ? 0 : 1);
   const char* const packed = counter.payload().data();
   ctx.reply().array(hll::kRegisterCount);
@@ -145,6 +146,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = Acl::kHyperLogLog,
      .keys = {key_at(1, Access::kRead | Access::kInsert), key_range(2, -1, Access::kRead)},
+     .event = "pfadd",
      .handler = pfmerge,
      .since = "2.8.9",
      .summary = "Adds to a HyperLogLog all that others have seen."},

@@ -8,6 +8,7 @@
 #include "commands/blocking.h"
 #include "commands/families.h"
 #include "commands/list/open_list.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -18,6 +19,10 @@ using Deadline = std::optional<UnixMillis>;
 constexpr Access kTake = Access::kRead | Access::kDelete;
 
 std::string_view pop_command(End end) { return end == End::kLeft ? "LPOP" : "RPOP"; }
+
+void announce_pop(CommandContext& ctx, End end, std::string_view name) {
+  announce_edit(ctx, EventClass::kList, end == End::kLeft ? "lpop" : "rpop", name);
+}
 
 End parse_end(const Arguments& args, std::size_t index) {
   if (args.is(index, "left")) return End::kLeft;
@@ -75,6 +80,7 @@ void blocking_pop(CommandContext& ctx) {
   const bool served = take_from_first(ctx, 1, key_count, [&](List& list, std::string_view name) {
     pop_into_reply(ctx, list, kEnd, 1);
     ctx.log_as({pop_command(kEnd), name});
+    announce_pop(ctx, kEnd, name);
   });
   if (!served) block_or_time_out(ctx, wait_for_lists(1, key_count, deadline));
 }
@@ -85,6 +91,7 @@ bool multi_pop(CommandContext& ctx, const MultiPop& request) {
                          [&](List& list, std::string_view name) {
                            const std::uint64_t count = pop_as_array(ctx, list, end, request.count);
                            ctx.log_as({pop_command(end), name, to_decimal(count)});
+announce_pop(ctx, end, name);
                          });
 }
 
@@ -105,13 +112,15 @@ bool move_element(CommandContext& ctx, End from, End to) {
   if (!source.exists()) return false;
   if (ctx.args().bytes(1) == ctx.args().bytes(2)) {
     source.rotate(from, to, [&](std::string_view element) { ctx.reply().bulk(element); });
-    return true;
-  }
+  } else {
   auto target = open_list(ctx, 2, Lookup::kWrite);
   source.pop(from, 1, [&](std::string_view element) {
     target.push(to, element);
     ctx.reply().bulk(element);
   });
+  }
+  ctx.notify(EventClass::kList, to == End::kLeft ? "lpush" : "rpush", ctx.args().bytes(2));
+  announce_pop(ctx, from, ctx.args().bytes(1));
   return true;
 }
 

@@ -1,1 +1,1 @@
-target_sources(spillway_commands PRIVATE channels.cpp pubsub_commands.cpp)
+target_sources(spillway_commands PRIVATE channels.cpp keyspace_events.cpp pubsub_commands.cpp)

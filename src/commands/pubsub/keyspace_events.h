@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "commands/pubsub/channels.h"
 #include "config/settings.h"
 #include "keyspace/events.h"
@@ -13,12 +15,15 @@ class KeyspaceEvents final : public EventSink {
       : settings_(settings), channels_(channels) {}
 
   // After the setting has changed, or the first subscriber has come, or the last has gone.
-  void reconfigure() {
-    wanted = channels_.any_subscriber() ? settings_.notify_keyspace_events : EventClass::kNone;
-  }
-  void publish(const Event& /*event*/) override {}
+  void reconfigure();
+  void publish(const Event& event) override;
 
  private:
+  void publish_fields(const Event& event);
+  // On the channel "__<family>@<database>__:<subject>".
+  void send(std::string_view family, const Event& event, std::string_view subject,
+            std::string_view message);
+
   const Settings& settings_;
   Channels& channels_;
 };

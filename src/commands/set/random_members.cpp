@@ -75,6 +75,7 @@ void spop_with_count(CommandContext& ctx) {
   auto set = ctx.open<Set>(1, Lookup::kWrite);
   if (count < set.size()) return pop_some(ctx, set, count);
   reply_members(ctx.reply(), set);
+  if (set.exists()) ctx.notify(EventClass::kSet, "spop", ctx.args().bytes(1));
   delete_key(ctx, set.key());
 }
 

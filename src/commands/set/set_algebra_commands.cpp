@@ -8,6 +8,7 @@
 #include "commands/option_parser.h"
 #include "commands/set/set_algebra.h"
 #include "commands/set/set_support.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -51,7 +52,7 @@ class StreamedSet {
 
 void store(CommandContext& ctx, Drafted<Set>& result) {
   const std::uint64_t size = result.size();
-  result.draft().store_in(ctx.key(1, Lookup::kWrite));
+  store_in_key(ctx, result.draft(), ctx.key(1, Lookup::kWrite));
   ctx.reply().count(size);
 }
 

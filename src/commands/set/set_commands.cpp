@@ -5,6 +5,7 @@
 #include "commands/scan_options.h"
 #include "commands/set/random_members.h"
 #include "commands/set/set_support.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -31,7 +32,11 @@ void smove(CommandContext& ctx) {
   const bool in_target = target.contains(member);
   if (ctx.args().bytes(1) == ctx.args().bytes(2)) return ctx.reply().integer(in_target ? 1 : 0);
   if (!source.remove(member)) return ctx.reply().integer(0);
-  if (!in_target) target.add_all({&member, 1});
+  announce_edit(ctx, EventClass::kSet, "srem", ctx.args().bytes(1));
+  if (!in_target) {
+    target.add_all({&member, 1});
+    ctx.notify(EventClass::kSet, "sadd", ctx.args().bytes(2));
+  }
   ctx.reply().integer(1);
 }
 

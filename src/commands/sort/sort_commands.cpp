@@ -56,7 +56,8 @@ void store_results(CommandContext& ctx, const SortSource& source, SortRequest re
       });
   ctx.reply().count(list.size());
   if (list.size() == 0) return delete_key(ctx, find_list(ctx, name));
-  list.draft().store_in(find_list(ctx, name));
+  store_in_key(ctx, list.draft(), find_list(ctx, name));
+  ctx.notify(EventClass::kList, "sortstore", name);
   if (repeatable == Repeatable::kNo) log_contents(ctx, name);
 }
 

@@ -31,6 +31,12 @@ Deletion parse_deletion(const Arguments& args, std::size_t first) {
   return {references.value_or(References::kKeep), ids};
 }
 
+// Changes to pending lists alone have no event.
+void announce_if_shorter(CommandContext& ctx, const Stream& stream, std::uint64_t length_before) {
+  if (stream.length() == length_before) return ctx.notify_nothing();
+  ctx.notify(EventClass::kStream, "xdel", ctx.args().bytes(1));
+}
+
 void reply_none_found(resp::ReplyWriter& reply, std::size_t count) {
   reply.array(count);
   for (; count > 0; --count) reply.integer(kNotFound);
@@ -51,6 +57,7 @@ void xdelex(CommandContext& ctx) {
   const auto [references, words] = parse_deletion(ctx.args(), 2);
   if (!stream.exists()) return reply_none_found(ctx.reply(), words.size());
   const Ids ids = to_ids(words);
+  const std::uint64_t length = stream.length();
   ctx.reply().array(ids.size());
   for (const Id id : ids) {
     if (release_references(stream, id, references)) {
@@ -59,6 +66,7 @@ void xdelex(CommandContext& ctx) {
       ctx.reply().integer(kStillWanted);
     }
   }
+  announce_if_shorter(ctx, stream, length);
 }
 
 void xackdel(CommandContext& ctx) {
@@ -67,6 +75,7 @@ void xackdel(CommandContext& ctx) {
   std::optional<Group> group = Group::find(stream, ctx.args().bytes(2));
   if (!group) return reply_none_found(ctx.reply(), words.size());
   const Ids ids = to_ids(words);
+  const std::uint64_t length = stream.length();
   ctx.reply().array(ids.size());
   for (const Id id : ids) {
     if (!group->acknowledge(id)) {
@@ -78,6 +87,7 @@ void xackdel(CommandContext& ctx) {
       ctx.reply().integer(kStillWanted);
     }
   }
+  announce_if_shorter(ctx, stream, length);
 }
 
 }  // namespace spillway::streams

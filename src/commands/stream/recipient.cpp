@@ -3,7 +3,7 @@
 namespace spillway::streams {
 
 void Recipient::give(Id id, UnixMillis delivered, std::uint64_t deliveries) {
-  if (!consumer_) consumer_ = group_.create_consumer(name_, ctx_.unit().now());
+  if (!consumer_) create_consumer();
   group_.put({id, consumer_->number, delivered, deliveries});
   if (batch_.size() == kBatchMax || delivered != batch_delivered_ ||
       deliveries != batch_deliveries_) {
@@ -20,9 +20,10 @@ void Recipient::forget(Id id) {
 
 void Recipient::finish(bool active) {
   log_batch();
+  ctx_.notify_nothing();
   const UnixMillis now = ctx_.unit().now();
   if (!consumer_) {
-    consumer_ = group_.create_consumer(name_, now);
+    create_consumer();
     ctx_.log_as({"XGROUP", "CREATECONSUMER", key_, group_.name(), name_});
   }
   if (consumer_->seen == now && (!active || consumer_->active == now)) return;
@@ -30,6 +31,11 @@ void Recipient::finish(bool active) {
   if (active) consumer_->active = now;
   group_.save(*consumer_);
   ctx_.log_nothing();
+}
+
+void Recipient::create_consumer() {
+  consumer_ = group_.create_consumer(name_, ctx_.unit().now());
+  ctx_.notify(EventClass::kStream, "xgroup-createconsumer", key_);
 }
 
 void Recipient::log_batch() {

@@ -32,6 +32,7 @@ class Recipient {
   void finish(bool active);
 
  private:
+  void create_consumer();
   void log_batch();
 
   CommandContext& ctx_;

@@ -67,6 +67,7 @@ bool reply_if_duplicate(CommandContext& ctx, Stream& stream, const AddOptions& o
   if (!known && !ctx.unit().replaying()) return false;
   stream.change_state([](State& state) { ++state.duplicates; });
   ctx.log_nothing();
+  ctx.notify_nothing();
   ctx.reply().bulk(IdText(known.value_or(kZeroId)));
   return true;
 }
@@ -98,6 +99,8 @@ void xadd(CommandContext& ctx) {
     record_token(ctx, stream, options.producer, options.token, id);
     if (trimmed.entries > 0) log_effect(ctx, "XTRIM", trimmed);
   }
+  ctx.notify(EventClass::kStream, "xadd", ctx.args().bytes(1));
+  if (trimmed.entries > 0) ctx.notify(EventClass::kStream, "xtrim", ctx.args().bytes(1));
   ctx.reply().bulk(text);
 }
 

@@ -16,6 +16,7 @@ void xack(CommandContext& ctx) {
   for (const Id id : to_ids(ctx.args().words().subspan(3))) {
     acknowledged += group->acknowledge(id) ? 1 : 0;
   }
+  ctx.notify_nothing();
   ctx.reply().count(acknowledged);
 }
 
@@ -66,6 +67,7 @@ void xnack(CommandContext& ctx) {
     group.put({.id = id, .deliveries = deliveries});
     ++released;
   }
+  ctx.notify_nothing();
   ctx.reply().count(released);
 }
 

@@ -71,6 +71,7 @@ void xcfgset(CommandContext& ctx) {
   if (after != before) {
     Tokens(stream, ctx.unit().now()).set_limits(after);
     log_limits(ctx, after);
+    ctx.notify_nothing();
   }
   ctx.reply().ok();
 }
@@ -91,6 +92,7 @@ void xidmprecord(CommandContext& ctx) {
     throw CommandError("ERR IID already exists for this producer with a different stream ID");
   }
   if (known != id) record_token(ctx, stream, producer, token, id);
+  ctx.notify_nothing();
   ctx.reply().ok();
 }
 

@@ -36,6 +36,12 @@ struct WriteOptions {
   }
 };
 
+void announce_set(CommandContext& ctx, ExpiryChange change) {
+  if (!ctx.unit().wants(EventClass::kString | EventClass::kGeneric) || deletes(ctx, change)) return;
+  ctx.notify(EventClass::kString, "set", ctx.args().bytes(1));
+  if (change.expiry) ctx.notify(EventClass::kGeneric, "expire", ctx.args().bytes(1));
+}
+
 void set_with_options(CommandContext& ctx) {
   WriteOptions options;
   Choice<Comparison> comparison;
@@ -49,6 +55,7 @@ void set_with_options(CommandContext& ctx) {
   const std::string_view bytes = ctx.args().bytes(2);
   if (!get && !options.presence.kind && !comparison.kind) {
     overwrite_string(ctx, 1, bytes, change);
+    announce_set(ctx, change);
     return ctx.reply().ok();
   }
 
@@ -58,7 +65,10 @@ void set_with_options(CommandContext& ctx) {
     if (key.head().type != ValueType::kString) throw CommandError(errors::kWrongType);
     allowed = satisfies(key, comparison);
   }
-  if (allowed) store_string(ctx, key, bytes, change);
+  if (allowed) {
+    replace_with_string(ctx, key, bytes, change);
+    announce_set(ctx, change);
+  }
   if (!get) allowed ? ctx.reply().ok() : ctx.reply().null();
 }
 
@@ -81,6 +91,7 @@ template <ExpiryOption kForm>
 void setex(CommandContext& ctx) {
   const ExpiryChange change = to_expiry_change(ctx, {kForm, ctx.args().bytes(2)}, kClearExpiry);
   overwrite_string(ctx, 1, ctx.args().bytes(3), change);
+  announce_set(ctx, change);
   ctx.reply().ok();
 }
 
@@ -92,7 +103,7 @@ void setnx(CommandContext& ctx) {
 }
 
 void getset(CommandContext& ctx) {
-  store_string(ctx, reply_with_string(ctx), ctx.args().bytes(2), kClearExpiry);
+  replace_with_string(ctx, reply_with_string(ctx), ctx.args().bytes(2), kClearExpiry);
 }
 
 // The arguments in which keys and their values alternate.
@@ -117,6 +128,7 @@ bool all_are(CommandContext& ctx, Pairs pairs, Presence wanted) {
 void overwrite_all(CommandContext& ctx, Pairs pairs) {
   for (std::size_t index = pairs.begin; index < pairs.end; index += 2) {
     assign_string_blindly(ctx, index, ctx.args().bytes(index + 1));
+    ctx.notify(EventClass::kString, "set", ctx.args().bytes(index));
   }
 }
 
@@ -156,6 +168,11 @@ void msetex(CommandContext& ctx) {
   if (options.expiry.kind) {
     for (std::size_t index = pairs.begin; index < pairs.end; index += 2) {
       overwrite_string(ctx, index, args.bytes(index + 1), change);
+      if (!deletes(ctx, change)) {
+        // Redis has these two the other way round than for SET.
+        if (change.expiry) ctx.notify(EventClass::kGeneric, "expire", args.bytes(index));
+        ctx.notify(EventClass::kString, "set", args.bytes(index));
+      }
       ctx.unit().release_keys();
     }
   } else {
@@ -203,6 +220,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
      .acl = Acl::kString,
      .keys = {key_at(1, Access::kBlind | Access::kInsert)},
+     .event = "set",
      .handler = setnx,
      .since = "1.0.0",
      .summary = "Stores a string unless its key exists."},
@@ -211,6 +229,7 @@ constexpr CommandSpec kCommands[] = {
      .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
      .acl = Acl::kString,
      .keys = {key_at(1, Access::kRead | Access::kUpdate)},
+     .event = "set",
      .handler = getset,
      .since = "1.0.0",
      .summary = "Stores a string and replies with the one that it replaced."},

@@ -83,6 +83,18 @@ struct Floats {
   static void write(resp::ReplyWriter& reply, Number number) { reply.real(to_decimal(number)); }
 };
 
+void store_count(CommandContext& ctx, const Options& options, const Key& key,
+                 std::string_view digits, ExpiryChange change) {
+  const bool had_expiry = key.expiry().has_value();
+  if (options.only_first_expiry && had_expiry) change = kKeepExpiry;
+  store_string(ctx, key, digits, change);
+  if (!ctx.unit().wants(EventClass::kString | EventClass::kGeneric) || deletes(ctx, change)) return;
+  ctx.notify(EventClass::kString, options.by_float ? "incrbyfloat" : "incrby", key.name());
+  if (change.expiry || (!change.keep && had_expiry)) {
+    ctx.notify(EventClass::kGeneric, change.expiry ? "expire" : "persist", key.name());
+  }
+}
+
 template <typename Arithmetic, typename Number = typename Arithmetic::Number>
 void add_within_bounds(CommandContext& ctx, const Options& options, Number increment) {
   const Number lower = options.lower ? Arithmetic::parse(*options.lower, Arithmetic::kBadLower)
@@ -105,10 +117,7 @@ void add_within_bounds(CommandContext& ctx, const Options& options, Number incre
   const std::optional<Number> step = Arithmetic::subtract(after, before);
   if (!step) throw CommandError(Arithmetic::kStepOverflow);
 
-  if (!refused) {
-    const bool keep_expiry = options.only_first_expiry && key.expiry();
-    store_string(ctx, key, to_decimal(after), keep_expiry ? kKeepExpiry : change);
-  }
+  if (!refused) store_count(ctx, options, key, to_decimal(after), change);
   ctx.reply().array(2);
   Arithmetic::write(ctx.reply(), after);
   Arithmetic::write(ctx.reply(), *step);

@@ -15,6 +15,7 @@
 #include "commands/zset/element_replies.h"
 #include "commands/zset/sorted_set_builder.h"
 #include "commands/zset/zset_limits.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -118,7 +119,7 @@ void store_result(CommandContext& ctx) {
     result.add(member, score);
     return true;
   });
-  result.store_in(ctx.key(1, Lookup::kWrite));
+  store_in_key(ctx, result, ctx.key(1, Lookup::kWrite));
   ctx.reply().count(result.size());
 }
 

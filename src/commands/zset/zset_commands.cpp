@@ -88,6 +88,7 @@ void zadd(CommandContext& ctx) {
     for (std::size_t pair = 0; pair < count; ++pair) set.read_pages_for(find(pair), scores[pair]);
   }
 
+  const std::size_t earlier_edits = ctx.unit().edits();
   std::size_t counted = 0;
   std::optional<double> score;
   for (std::size_t pair = 0; pair < count; ++pair) {
@@ -96,6 +97,9 @@ void zadd(CommandContext& ctx) {
     if (!score) continue;
     if (!place.score || (options.count_changed && place.score != score)) ++counted;
     set.put(place, *score);
+  }
+  if (options.increment && ctx.unit().edits() > earlier_edits) {
+    ctx.notify(EventClass::kZset, "zincr", args.bytes(1));
   }
   options.increment ? reply_double_or_null(ctx.reply(), score) : ctx.reply().count(counted);
 }

@@ -10,6 +10,7 @@
 #include "commands/families.h"
 #include "commands/zset/element_replies.h"
 #include "commands/zset/rank_removal.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -26,6 +27,8 @@ void pop(CommandContext& ctx, Opened<SortedSet>& set, End end, std::uint64_t cou
   const std::uint64_t first = end == End::kMax ? set.size() - count : 0;
   set.visit_ranks(first, count, end == End::kMax, visit);
   remove_ranks(ctx.unit(), set, {first, count});
+  if (count == 0) return;
+  announce_edit(ctx, EventClass::kZset, end == End::kMax ? "zpopmax" : "zpopmin", set.key().name());
 }
 
 // Replies with an array of up to `wanted` elements, and returns their number.

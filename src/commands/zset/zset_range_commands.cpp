@@ -12,6 +12,7 @@
 #include "commands/zset/rank_removal.h"
 #include "commands/zset/sorted_set_builder.h"
 #include "commands/zset/zset_limits.h"
+#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -112,7 +113,7 @@ void zrangestore(CommandContext& ctx) {
   });
   const Key target = ctx.key(1, Lookup::kWrite);
   const bool replaces = target.exists();
-  result.store_in(target);
+  store_in_key(ctx, result, target);
   if (count == 0 && replaces) ctx.log_as({"DEL", args.bytes(1)});
   if (count > 0 && request.by() == RangeBy::kLex) {
     ctx.log_as({"ZRANGESTORE", args.bytes(1), args.bytes(2), to_decimal(first),

@@ -30,6 +30,7 @@ class Connection:
         self._socket = socket.create_connection((HOST, port), TIMEOUT_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._input = self._socket.makefile("rb", 64 * 1024)
+        self._pushes: list[Reply] = []
         if protocol != 2:
             self.call("HELLO", protocol)
 
@@ -52,7 +53,14 @@ class Connection:
         with suppress(OSError):  # The read that follows reports it.
             self._socket.sendall(requests)
 
-    def read(self) -> Reply:
+    def read(self, later_pushes: list[Reply] | None = None) -> Reply:
+        """The next reply. The next call adds the pushes that follow it to `later_pushes`."""
+        while isinstance(reply := self._read_value(), Aggregate) and reply.marker == b">":
+            self._pushes.append(reply.items)
+        self._pushes = [] if later_pushes is None else later_pushes
+        return reply
+
+    def _read_value(self) -> Reply:
         line = self._input.readline()
         marker, rest = line[:1], line[1:-2]
         if not line.endswith(b"\r\n"):
@@ -69,5 +77,5 @@ class Connection:
             if self._input.read(2) != b"\r\n":
                 raise ConnectionError(f"no line end after the {size} bytes {body!r:.200}")
             return body if marker == b"$" else Scalar(marker, body)
-        parts = [self.read() for _ in range(size * 2 if marker == b"%" else size)]
+        parts = [self._read_value() for _ in range(size * 2 if marker == b"%" else size)]
         return parts if marker == b"*" else Aggregate(marker, parts)

@@ -10,6 +10,7 @@ from typing import NoReturn
 from . import Failure
 from .connection import Connection, Word, encode, to_command
 from .normalisers import Normaliser, agree
+from .notifications import Heard, subscribe
 from .replies import OK, QUEUED, Command, Reply, WrongShape, is_error, is_null, items, text
 from .report import show_command, show_history, show_mismatch
 from .rules import Rules
@@ -49,6 +50,23 @@ class Pair:
         self._recorded = recorded
         self._unsent: list[Command] = []
         self._queued: list[Command] = []
+        self._listening = False
+        self._heard = Heard([], [])
+
+    def listen(self) -> None:
+        """From now on compares the keyspace events of each command too. It takes RESP3."""
+        self._listening = True
+        for link in self.spillway, self.redis:
+            subscribe(link)
+
+    def compare_last_events(self) -> None:
+        """Otherwise they are compared once the next reply has shown where they end."""
+        if self._listening and not self.in_transaction:
+            self.send("PING")
+        self.flush()
+
+    def forget_last_events(self) -> None:
+        self._heard = Heard([], [])
 
     def close(self) -> None:
         self.spillway.close()
@@ -62,6 +80,9 @@ class Pair:
         self.redis = Connection(self.reference.port, self.comparison.protocol)
         for link in self.spillway, self.redis:
             link.call("SELECT", database)
+        self.forget_last_events()
+        if self._listening:
+            self.listen()
 
     def run(self, command: Command) -> None:
         """Runs the command's procedure if it has one, or else adds it to the pipeline."""
@@ -102,8 +123,11 @@ class Pair:
         self.redis.send(requests)
         replies = []
         for index, command in enumerate(commands):
-            expected = self._read(self.reference, self.redis, commands, index)
-            actual = self._read(self.subject, self.spillway, commands, index)
+            heard = Heard(command, [*self._queued, command])
+            expected = self._read(self.reference, self.redis, commands, index, heard.expected)
+            actual = self._read(self.subject, self.spillway, commands, index, heard.actual)
+            self._heard.check(self._expect_events)
+            self._heard = heard
             if actual != expected:
                 self._allow_for(started)
                 self._compare(command, actual, expected)
@@ -127,14 +151,20 @@ class Pair:
         history = show_history(self.comparison.history, command)
         raise Failure(f"{show_command(command)}{where}\n{trouble}\n{history}")
 
+    def _expect_events(self, command: Command, actual: Reply, expected: Reply) -> None:
+        if actual != expected:
+            mismatch = show_mismatch(self.subject.name, actual, expected)
+            self.fail(command, f"  Its keyspace events differ.\n{mismatch}")
+
     def _allow_for(self, started: float) -> None:
         # Once for the command that sets a time, once for the one that reads it, and a rounding.
         slack_ms = 2000 * (time.monotonic() - started) + 1000
         self.comparison.clock_slack_ms = max(self.comparison.clock_slack_ms, slack_ms)
 
-    def _read(self, server: Server, link: Connection, commands: list[Command], index: int) -> Reply:
+    def _read(self, server: Server, link: Connection, commands: list[Command], index: int,
+              later_pushes: list[Reply]) -> Reply:
         try:
-            return link.read()
+            return link.read(later_pushes)
         except OSError as error:
             trouble = server.describe(f"gave no reply: {error}")
         if commands[index + 1:]:

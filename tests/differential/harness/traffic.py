@@ -144,5 +144,6 @@ class Traffic:
                 events.perform(self._pair, step)
 
     def _compare_contents(self) -> None:
-        self._pair.flush()
+        self._pair.compare_last_events()
         self._checkup()
+        self._pair.forget_last_events()
