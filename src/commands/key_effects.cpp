@@ -21,10 +21,13 @@ void delete_key(CommandContext& ctx, const Key& key) {
 
 void change_expiry(CommandContext& ctx, const Key& key, Expiry expiry) {
   if (expiry && ctx.unit().has_passed(*expiry)) return delete_key(ctx, key);
-  if (expiry || key.expiry()) {
-    ctx.notify(EventClass::kGeneric, expiry ? "expire" : "persist", key.name());
+  if (!expiry && !key.expiry()) return;
+  ctx.notify(EventClass::kGeneric, expiry ? "expire" : "persist", key.name());
+  if (expiry == key.expiry()) {
+    // As in Redis, those who watch or track the key are told all the same.
+    key.edit();
+    return ctx.log_nothing();
   }
-  if (expiry == key.expiry()) return;
   key.set_expiry(expiry);
   if (expiry) {
     ctx.log_as({"PEXPIREAT", key.name(), to_decimal(to_unix_ms(*expiry))});

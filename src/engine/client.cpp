@@ -25,8 +25,7 @@ void Client::push(std::string_view message) {
   const std::size_t start = out.size();
   out.append(message);
   if (!writer_.resp3() && message.front() == '>') out.data()[start] = '*';
-  if (out.size() <= resp::ReplySink::kTailBytesMax) return;
-  if (!replying_) replies.retire_tail();
+  if (!replying_ && out.size() > resp::ReplySink::kTailBytesMax) replies.retire_tail();
   roster_->limit_output(*this);
 }
 

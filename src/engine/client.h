@@ -67,6 +67,8 @@ class Client : public std::enable_shared_from_this<Client>, public Link {
   bool paused_ = false;
   ByteBuffer later_pushes_;
   std::optional<UnixMillis> over_soft_limit_since_;
+  // Received and sent, as of the last patrol.
+  std::uint64_t patrolled_bytes_ = 0;
   // How often the rest of this batch has been rehearsed.
   std::size_t rehearsals_ = 0;
   // How often the next request has been stopped at cold pages, and what it drew its choices from.

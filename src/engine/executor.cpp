@@ -9,6 +9,7 @@
 
 #include "commands/dispatcher.h"
 #include "engine/rehearsal.h"
+#include "commands/client/tracking.h"
 
 namespace spillway {
 namespace {
@@ -245,6 +246,10 @@ std::optional<Wait> Executor::retry(Client& client, const CommandSpec& spec, con
   }
   end_reply(client);
   if (wait) return wait;
+  // The change that woke it has made the table forget that it read the key.
+  if (client.session.tracking) {
+    parts_.services.tracking->note_command(client.session, spec, args, Origin::kClient);
+  }
   parts_.committer.hold(client, start, unit.depends_on());
   unblock(client);
   return std::nullopt;

@@ -26,6 +26,7 @@ void Roster::add(Client& client) {
   parts_.services.sessions->by_id[session.id] = &session;
   parts_.services.access->greet(session);
   ++parts_.statistics.connections;
+  limit_output(client);
 }
 
 void Roster::remove(Client& client) {
@@ -55,13 +56,19 @@ void Roster::close_dismissed() {
 }
 
 void Roster::limit_output(Client& client) {
-  const auto kind = static_cast<std::size_t>(class_of(client.session));
-  const OutputLimit& limit = parts_.services.settings.client_output_limits[kind];
+  // Redis has this much in a buffer that it does not count. A stranger gets no more.
+  constexpr std::uint64_t kFreeBytes = 16 * kKiB;
+  const Session& session = client.session;
+  const OutputLimit& limit =
+      parts_.services.settings.client_output_limits[static_cast<std::size_t>(class_of(session))];
   client.replies.unsent_bytes_max = limit.hard_bytes;
-  if (limit.hard_bytes == 0 && limit.soft_bytes == 0) return;
-
   const std::uint64_t unsent = client.replies.unsent_bytes() + client.later_pushes_.size();
-  bool over = client.replies.overflowed() || (limit.hard_bytes != 0 && unsent >= limit.hard_bytes);
+  if (unsent <= kFreeBytes && !client.replies.overflowed()) {
+    return client.over_soft_limit_since_.reset();
+  }
+
+  bool over = (limit.hard_bytes != 0 && (client.replies.overflowed() || unsent >= limit.hard_bytes)) ||
+              (!session.authenticated && !parts_.services.access->open_to_all());
   if (limit.soft_bytes != 0 && unsent >= limit.soft_bytes) {
     const UnixMillis now = parts_.services.clock.now();
     const UnixMillis since = client.over_soft_limit_since_.value_or(now);
@@ -70,7 +77,7 @@ void Roster::limit_output(Client& client) {
   } else {
     client.over_soft_limit_since_.reset();
   }
-  if (!over || client.session.closing) return;
+  if (!over || (session.closing && client.replies.overflowed())) return;
   ++parts_.statistics.output_limit_disconnections;
   drop(client, "its unread replies exceed client-output-buffer-limit");
 }
@@ -80,6 +87,9 @@ void Roster::patrol() {
   for (const auto& [id, session] : parts_.services.sessions->by_id) {
     Client& client = client_of(*session);
     limit_output(client);
+    // One that is slow to send a request or to take a reply is not idle.
+    const std::uint64_t bytes = session->received_bytes + session->sent_bytes;
+    if (std::exchange(client.patrolled_bytes_, bytes) != bytes) session->active_at = now;
     if (idle_too_long(client, now)) dismiss(client);
   }
   limit_memory();
@@ -111,7 +121,9 @@ void Roster::limit_memory() {
   std::vector<std::pair<std::size_t, Client*>> candidates;
   for (const auto& [id, session] : parts_.services.sessions->by_id) {
     if (session->role == Role::kReplica || session->role == Role::kPrimary) continue;
-    const std::size_t bytes = session->link->usage().memory_bytes;
+    // It is about to go, and has been counted as a victim of its output limit.
+    if (client_of(*session).replies.overflowed()) continue;
+    const std::size_t bytes = client_memory_bytes(parts_.services, *session);
     total += bytes;
     if (!session->no_evict) candidates.emplace_back(bytes, &client_of(*session));
   }

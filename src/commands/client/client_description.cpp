@@ -39,6 +39,13 @@ std::string flag_letters(const Session& session, const Tracking::Tracker* tracke
 
 }  // namespace
 
+std::size_t client_memory_bytes(const Services& services, const Session& session) {
+  constexpr std::size_t kWatchBytes = 256;
+  const Tracking::Tracker* const tracker = services.tracking->find(session);
+  return session.link->usage().memory_bytes + services.channels->memory_bytes(session) +
+         session.watched.size() * kWatchBytes + (tracker != nullptr ? tracker->memory_bytes() : 0);
+}
+
 std::string describe_client(const Services& services, const Session& session) {
   const UnixMillis now = services.clock.now();
   const auto seconds_since = [&](UnixMillis time) {
@@ -64,7 +71,7 @@ std::string describe_client(const Services& services, const Session& session) {
       subscriptions(Topic::kShardChannel),
       queued != nullptr ? static_cast<std::int64_t>(queued->size()) : -1, session.watched.size(),
       usage.input_bytes, usage.input_room_bytes, queued != nullptr ? queued->bytes() : 0,
-      usage.unsent_bytes > 0 ? 1 : 0, usage.unsent_bytes, usage.unsent_bytes, usage.memory_bytes,
+      usage.unsent_bytes > 0 ? 1 : 0, usage.unsent_bytes, usage.unsent_bytes, client_memory_bytes(services, session),
       usage.unsent_bytes > 0 ? "rw" : "r",
       session.last_command != nullptr ? session.last_command->name : "NULL",
       AccessControl::user_name(session),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@ namespace spillway {
 
 // Its line of CLIENT LIST, without the line's end.
 std::string describe_client(const Services& services, const Session& session);
+
+// About all that it holds in memory, which `maxmemory-clients` limits.
+std::size_t client_memory_bytes(const Services& services, const Session& session);
 
 // Whose output limits apply to it.
 inline ClientClass class_of(const Session& session) {

@@ -7,6 +7,13 @@
 
 namespace spillway {
 
+std::size_t Tracking::Tracker::memory_bytes() const {
+  constexpr std::size_t kPrefixBytes = 256;
+  std::size_t bytes = 0;
+  for (const std::string& prefix : prefixes) bytes += kPrefixBytes + 2 * prefix.size();
+  return bytes;
+}
+
 void Tracking::enable(Session& session, Tracker tracker, Watches& watches) {
   for (const std::string& prefix : tracker.prefixes) prefixes_[prefix].clients.insert(session.id);
   trackers_[session.id] = std::move(tracker);

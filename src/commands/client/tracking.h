@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ class Tracking final : Watches::Observer {
  public:
   enum class Mode : std::uint8_t { kEveryRead, kOptIn, kOptOut, kBroadcast };
   struct Tracker {
+    // About what its prefixes take.
+    std::size_t memory_bytes() const;
+
     Mode mode = Mode::kEveryRead;
     // It is not told of its own changes.
     bool no_loop = false;

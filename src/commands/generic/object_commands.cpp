@@ -17,7 +17,8 @@ constexpr std::size_t kEmbeddedBytesMax = 41;
 
 template <void (*kDescribe)(CommandContext&, const Key&)>
 void inspect(CommandContext& ctx) {
-  const Key key = ctx.key(2, Lookup::kInspect);
+  // A miss here is no `keymiss` event.
+  const Key key = ctx.key(2, Lookup::kPeek);
   key.exists() ? kDescribe(ctx, key) : ctx.reply().null();
 }
 

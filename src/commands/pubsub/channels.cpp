@@ -12,7 +12,9 @@ std::size_t Channels::Hash::operator()(std::string_view name) const {
 
 void Channels::subscribe(Session& session, Topic topic, std::string_view name) {
   const bool first = sessions_.empty();
-  if (!sessions_[&session][static_cast<std::size_t>(topic)].emplace(name).second) return;
+  Subscriptions& own = sessions_[&session];
+  if (!own.of(topic).emplace(name).second) return;
+  own.name_bytes += name.size();
   table(topic)[std::string(name)].insert(&session);
   ++session.subscriptions;
   if (first) on_change_();
@@ -21,7 +23,9 @@ void Channels::subscribe(Session& session, Topic topic, std::string_view name) {
 void Channels::unsubscribe(Session& session, Topic topic, std::string_view name) {
   const auto found = table(topic).find(name);
   if (found == table(topic).end() || found->second.erase(&session) == 0) return;
-  sessions_[&session][static_cast<std::size_t>(topic)].erase(found->first);
+  Subscriptions& own = sessions_[&session];
+  own.name_bytes -= name.size();
+  own.of(topic).erase(found->first);
   if (found->second.empty()) table(topic).erase(found);
   if (--session.subscriptions > 0) return;
   sessions_.erase(&session);
@@ -53,7 +57,14 @@ std::size_t Channels::publish(Topic topic, std::string_view channel, std::string
 const Channels::Names& Channels::names_of(const Session& session, Topic topic) const {
   static const Names none;
   const auto found = sessions_.find(&session);
-  return found != sessions_.end() ? found->second[static_cast<std::size_t>(topic)] : none;
+  return found != sessions_.end() ? found->second.names[static_cast<std::size_t>(topic)] : none;
+}
+
+std::size_t Channels::memory_bytes(const Session& session) const {
+  constexpr std::size_t kSubscriptionBytes = 160;
+  if (session.subscriptions == 0) return 0;
+  // Each name is kept with its session, and in the table.
+  return 2 * sessions_.find(&session)->second.name_bytes + session.subscriptions * kSubscriptionBytes;
 }
 
 void Channels::visit(Topic topic, absl::FunctionRef<void(std::string_view)> take) const {

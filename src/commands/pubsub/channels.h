@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,6 +42,8 @@ class Channels {
   bool any_subscriber() const { return !sessions_.empty(); }
   std::size_t subscribed_sessions() const { return sessions_.size(); }
   const Names& names_of(const Session& session, Topic topic) const;
+  // About what its subscriptions take.
+  std::size_t memory_bytes(const Session& session) const;
   // Of the names that have subscribers.
   std::size_t count(Topic topic) const { return table(topic).size(); }
   void visit(Topic topic, absl::FunctionRef<void(std::string_view name)> take) const;
@@ -53,6 +56,12 @@ class Channels {
   };
   using Subscribers = absl::flat_hash_set<Session*>;
   using Table = absl::flat_hash_map<std::string, Subscribers, Hash, std::equal_to<>>;
+  struct Subscriptions {
+    Names& of(Topic topic) { return names[static_cast<std::size_t>(topic)]; }
+
+    std::array<Names, 3> names;
+    std::size_t name_bytes = 0;
+  };
 
   Table& table(Topic topic) { return tables_[static_cast<std::size_t>(topic)]; }
   const Table& table(Topic topic) const { return tables_[static_cast<std::size_t>(topic)]; }
@@ -60,7 +69,7 @@ class Channels {
 
   const std::function<void()> on_change_;
   std::array<Table, 3> tables_;
-  absl::flat_hash_map<const Session*, std::array<Names, 3>> sessions_;
+  absl::flat_hash_map<const Session*, Subscriptions> sessions_;
   ByteBuffer encoded_;
 };
 
