@@ -7,9 +7,9 @@
 #include <tuple>
 #include <utility>
 
+#include "commands/client/tracking.h"
 #include "commands/dispatcher.h"
 #include "engine/rehearsal.h"
-#include "commands/client/tracking.h"
 
 namespace spillway {
 namespace {

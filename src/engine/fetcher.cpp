@@ -123,8 +123,9 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
   }
   prefetch_entries();
 
-  const bool none_blind = blind_writes_too || (databases_.events != nullptr &&
-                                               has_any(databases_.events->wanted, kReplacementEvents));
+  const bool none_blind =
+      blind_writes_too ||
+      (databases_.events != nullptr && has_any(databases_.events->wanted, kReplacementEvents));
   Plan plan{.end = end, .job = any_cold ? collect_cold(batch, none_blind) : nullptr};
   if (plan.job) {
     plan.job->first_request = first;

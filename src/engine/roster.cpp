@@ -67,8 +67,9 @@ void Roster::limit_output(Client& client) {
     return client.over_soft_limit_since_.reset();
   }
 
-  bool over = (limit.hard_bytes != 0 && (client.replies.overflowed() || unsent >= limit.hard_bytes)) ||
-              (!session.authenticated && !parts_.services.access->open_to_all());
+  bool over =
+      (limit.hard_bytes != 0 && (client.replies.overflowed() || unsent >= limit.hard_bytes)) ||
+      (!session.authenticated && !parts_.services.access->open_to_all());
   if (limit.soft_bytes != 0 && unsent >= limit.soft_bytes) {
     const UnixMillis now = parts_.services.clock.now();
     const UnixMillis since = client.over_soft_limit_since_.value_or(now);

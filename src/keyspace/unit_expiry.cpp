@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "keyspace/key_body.h"
 #include "keyspace/unit.h"
 #include "values/hash/expired_fields.h"
-#include <span>
 
 namespace spillway {
 namespace {
@@ -65,7 +65,8 @@ std::size_t Unit::expire_fields(const Key& key, std::size_t fields_max) {
       words.insert(words.end(), fields.begin(), fields.end());
       if (fields.empty()) continue;
       log(key.database_, words);
-      notify({EventClass::kHash, "hexpired", key.database_, key.name(), std::span(words).subspan(2)});
+      notify(
+          {EventClass::kHash, "hexpired", key.database_, key.name(), std::span(words).subspan(2)});
       expired += fields.size();
     }
   } catch (const StorageError& error) {

@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "commands/key_effects.h"
 #include "commands/string/string_access.h"
 #include "values/string/bit_runs.h"
 #include "values/string/string_value.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {

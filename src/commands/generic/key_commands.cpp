@@ -5,9 +5,9 @@
 
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/key_effects.h"
 #include "commands/option_parser.h"
 #include "values/tree.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {

@@ -7,10 +7,10 @@
 #include "commands/families.h"
 #include "commands/geo/geo_text.h"
 #include "commands/geo/search_request.h"
+#include "commands/key_effects.h"
 #include "commands/zset/doubles.h"
 #include "commands/zset/sorted_set_builder.h"
 #include "commands/zset/zset_limits.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
@@ -46,14 +46,15 @@ void log_contents(CommandContext& ctx, std::string_view name) {
   });
 }
 
-void store_matches(CommandContext& ctx, const SortedSet& places,
-                   const geo::SearchRequest& request, std::string_view event) {
+void store_matches(CommandContext& ctx, const SortedSet& places, const geo::SearchRequest& request,
+                   std::string_view event) {
   SortedSetBuilder result(ctx.unit(), zset_limits(ctx.settings()));
   geo::visit_matches(ctx.unit(), places, request.search, [&](const geo::Match& match) {
     result.add(match.member, request.stores_distances ? distance_of(match, request) : match.score);
   });
   const std::uint64_t size = result.size();
-  store_in_key(ctx, result,
+  store_in_key(
+      ctx, result,
       ctx.unit().find(ctx.session().database, *request.target, Lookup::kWrite, SortedSet::kType));
   if (size > 0) ctx.notify(EventClass::kZset, event, *request.target);
   // If COUNT cut between equal distances, Redis might keep other members when it loads the log.

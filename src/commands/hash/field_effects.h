@@ -14,7 +14,8 @@ namespace spillway {
 void log_joined(CommandContext& ctx, std::initializer_list<std::string_view> start, Words rest);
 
 // Announces an edit of the command's hash. Every `step`th word names a field.
-void announce_fields(CommandContext& ctx, std::string_view event, Words words, std::size_t step = 1);
+void announce_fields(CommandContext& ctx, std::string_view event, Words words,
+                     std::size_t step = 1);
 
 // Gives fields of the command's hash one expiry, or none.
 class FieldExpiryChange {

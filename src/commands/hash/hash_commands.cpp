@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <string>
 
+#include <vector>
 #include "commands/families.h"
+#include "commands/hash/field_effects.h"
 #include "commands/hash/field_listing.h"
 #include "commands/hash/hash_access.h"
 #include "commands/key_effects.h"
-#include "commands/hash/field_effects.h"
-#include <vector>
 
 namespace spillway {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "commands/blocking.h"
 #include "commands/families.h"
-#include "commands/list/open_list.h"
 #include "commands/key_effects.h"
+#include "commands/list/open_list.h"
 
 namespace spillway {
 namespace {
@@ -91,7 +91,7 @@ bool multi_pop(CommandContext& ctx, const MultiPop& request) {
                          [&](List& list, std::string_view name) {
                            const std::uint64_t count = pop_as_array(ctx, list, end, request.count);
                            ctx.log_as({pop_command(end), name, to_decimal(count)});
-announce_pop(ctx, end, name);
+                           announce_pop(ctx, end, name);
                          });
 }
 
@@ -113,11 +113,11 @@ bool move_element(CommandContext& ctx, End from, End to) {
   if (ctx.args().bytes(1) == ctx.args().bytes(2)) {
     source.rotate(from, to, [&](std::string_view element) { ctx.reply().bulk(element); });
   } else {
-  auto target = open_list(ctx, 2, Lookup::kWrite);
-  source.pop(from, 1, [&](std::string_view element) {
-    target.push(to, element);
-    ctx.reply().bulk(element);
-  });
+    auto target = open_list(ctx, 2, Lookup::kWrite);
+    source.pop(from, 1, [&](std::string_view element) {
+      target.push(to, element);
+      ctx.reply().bulk(element);
+    });
   }
   ctx.notify(EventClass::kList, to == End::kLeft ? "lpush" : "rpush", ctx.args().bytes(2));
   announce_pop(ctx, from, ctx.args().bytes(1));

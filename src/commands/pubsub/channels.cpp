@@ -64,7 +64,8 @@ std::size_t Channels::memory_bytes(const Session& session) const {
   constexpr std::size_t kSubscriptionBytes = 160;
   if (session.subscriptions == 0) return 0;
   // Each name is kept with its session, and in the table.
-  return 2 * sessions_.find(&session)->second.name_bytes + session.subscriptions * kSubscriptionBytes;
+  return 2 * sessions_.find(&session)->second.name_bytes +
+         session.subscriptions * kSubscriptionBytes;
 }
 
 void Channels::visit(Topic topic, absl::FunctionRef<void(std::string_view)> take) const {

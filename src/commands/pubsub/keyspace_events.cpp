@@ -16,7 +16,8 @@ constexpr EventClass kChannels = EventClass::kByKey | EventClass::kByEvent | kFi
 std::string list_fields(const Event& event) {
   std::string list;
   for (const std::string_view field : event.fields) {
-    fmt::format_to(std::back_inserter(list), "{}{}:{}", list.empty() ? "" : ",", field.size(), field);
+    fmt::format_to(std::back_inserter(list), "{}{}:{}", list.empty() ? "" : ",", field.size(),
+                   field);
   }
   return list;
 }

@@ -5,10 +5,10 @@
 
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/key_effects.h"
 #include "commands/option_parser.h"
 #include "commands/set/set_algebra.h"
 #include "commands/set/set_support.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {

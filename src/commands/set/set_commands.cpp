@@ -2,10 +2,10 @@
 
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/key_effects.h"
 #include "commands/scan_options.h"
 #include "commands/set/random_members.h"
 #include "commands/set/set_support.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {

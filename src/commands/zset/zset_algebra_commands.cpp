@@ -10,12 +10,12 @@
 
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/key_effects.h"
 #include "commands/option_parser.h"
 #include "commands/zset/algebra.h"
 #include "commands/zset/element_replies.h"
 #include "commands/zset/sorted_set_builder.h"
 #include "commands/zset/zset_limits.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {

@@ -8,9 +8,9 @@
 #include "commands/blocking.h"
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/key_effects.h"
 #include "commands/zset/element_replies.h"
 #include "commands/zset/rank_removal.h"
-#include "commands/key_effects.h"
 
 namespace spillway {
 namespace {
