@@ -1,0 +1,1 @@
+target_sources(commands_tests PRIVATE keyspace_events_test.cpp pubsub_commands_test.cpp)
