@@ -89,7 +89,7 @@ void digest(CommandContext& ctx) {
 void delex(CommandContext& ctx) {
   const Arguments& args = ctx.args();
   if (args.size() != 2 && args.size() != 4) throw CommandError(errors::wrong_arity("delex"));
-  const Key key = ctx.key(1, Lookup::kWrite);
+  const Key key = ctx.key(1, args.size() > 2 ? Lookup::kRead : Lookup::kWrite);
   if (!key.exists()) return ctx.reply().integer(0);
 
   Choice<Comparison> comparison;

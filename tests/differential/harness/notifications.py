@@ -24,7 +24,7 @@ class Heard:
     """What each server has pushed after its reply to one command."""
 
     command: Command
-    # Those of a transaction, or else just the one.
+    # All that may have caused them: the commands of a transaction, and the next one if it blocked.
     ran: list[Command]
     actual: list[Reply] = field(default_factory=list)
     expected: list[Reply] = field(default_factory=list)
@@ -35,6 +35,10 @@ class Heard:
 
     def _normalised(self, pushes: list[Reply]) -> Reply:
         events = [b" ".join(map(text, items(push)[2:])) for push in pushes]
+        deletions = [event for event in events if event.endswith(b" del")]
+        if deletions and self.command[0] == b"HGET":
+            # Redis announces nothing else if the field that it finds overdue was the last.
+            return [*deletions]
         if LOOSE_MISSES.isdisjoint(command[0].upper() for command in self.ran):
             return [*events]
         misses = {event for event in events if b"keymiss" in event}

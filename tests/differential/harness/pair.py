@@ -126,6 +126,8 @@ class Pair:
             heard = Heard(command, [*self._queued, command])
             expected = self._read(self.reference, self.redis, commands, index, heard.expected)
             actual = self._read(self.subject, self.spillway, commands, index, heard.actual)
+            if command[0].upper() == b"XREAD":
+                self._heard.ran.append(command)
             self._heard.check(self._expect_events)
             self._heard = heard
             if actual != expected:
