@@ -1,19 +1,23 @@
 #include "commands/config_commands.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "commands/command_context.h"
+#include "commands/config_file.h"
 #include "commands/errors.h"
 #include "commands/help.h"
 #include "commands/server_control.h"
 #include "config/setting_table.h"
+#include "config/unused_settings.h"
 #include "spillway/error.h"
 #include "spillway/glob.h"
 #include "spillway/text.h"
@@ -35,8 +39,10 @@ void config_get(CommandContext& ctx) {
       continue;
     }
     for (const Setting& row : all_settings()) {
+      if (row.hidden) continue;
       for (const std::string_view name : {row.name, row.alias}) {
-        if (glob_matches(pattern, name, true)) matches.emplace(name, Match{name, &row});
+        if (!name.empty() && glob_matches(pattern, name, true))
+          matches.emplace(name, Match{name, &row});
       }
     }
   }
@@ -53,8 +59,26 @@ void config_get(CommandContext& ctx) {
       fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}", name, cause));
 }
 
+bool admits(DebugAccess access, const Session& session) {
+  return access == DebugAccess::kYes || (access == DebugAccess::kLocal && session.local);
+}
+
+// `index` is that of the setting's name.
+void check_mutable(CommandContext& ctx, const Setting& row, std::size_t index) {
+  const std::string_view name = ctx.args().bytes(index);
+  // Tools that write back what CONFIG GET gave them know to skip only Redis's immutable settings.
+  if (row.name == "fetch-threads" && ctx.args().bytes(index + 1) == row.get(ctx.settings())) return;
+  if (row.mutability == Mutability::kImmutable) refuse_setting(name, "can't set immutable config");
+  if (row.mutability != Mutability::kProtected) return;
+  if (!admits(ctx.settings().enable_protected_configs, ctx.session())) {
+    refuse_setting(name, "can't set protected config");
+  }
+  if (row.name == "dir") refuse_setting(name, "Spillway cannot move its files while it runs");
+}
+
 // The row of each pair. Redis checks every name before it looks at a value.
-std::vector<const Setting*> rows_to_change(const Arguments& args) {
+std::vector<const Setting*> rows_to_change(CommandContext& ctx) {
+  const Arguments& args = ctx.args();
   std::vector<const Setting*> rows;
   for (std::size_t index = 2; index < args.size(); index += 2) {
     const std::string_view name = args.bytes(index);
@@ -64,10 +88,7 @@ std::vector<const Setting*> rows_to_change(const Arguments& args) {
           fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'",
                       errors::excerpt(name, name.size())));
     }
-    if (row->mutability == Mutability::kImmutable)
-      refuse_setting(name, "can't set immutable config");
-    if (row->mutability == Mutability::kProtected)
-      refuse_setting(name, "can't set protected config");
+    check_mutable(ctx, *row, index);
     if (std::ranges::count(rows, row) > 0) refuse_setting(name, "duplicate parameter");
     rows.push_back(row);
   }
@@ -76,9 +97,10 @@ std::vector<const Setting*> rows_to_change(const Arguments& args) {
 
 void config_set(CommandContext& ctx) {
   if (ctx.args().size() % 2 != 0) throw CommandError(errors::kSyntax);
-  Settings changed = ctx.settings();
+  const Settings before = ctx.settings();
+  Settings changed = before;
   std::size_t value_index = 3;
-  for (const Setting* row : rows_to_change(ctx.args())) {
+  for (const Setting* row : rows_to_change(ctx)) {
     try {
       row->set(changed, ctx.args().bytes(value_index));
     } catch (const SettingError& error) {
@@ -87,6 +109,27 @@ void config_set(CommandContext& ctx) {
     value_index += 2;
   }
   ctx.server().reconfigure(changed);
+  log_unused_settings(changed, before);
+  ctx.reply().ok();
+}
+
+void config_rewrite(CommandContext& ctx) {
+  const Settings& settings = ctx.settings();
+  if (settings.config_file.empty()) {
+    throw CommandError("ERR The server is running without a config file");
+  }
+  std::vector<std::string> users;
+  for (const ConfigLine& user : settings.users) {
+    users.emplace_back("user");
+    for (const std::string& word : user.words) users.back() += " " + quote(word);
+  }
+  try {
+    rewrite_config_file(ctx.services().files, settings, users);
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("CONFIG REWRITE failed: {}", error.what());
+    throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));
+  }
+  spdlog::info("CONFIG REWRITE has written {}", quote(settings.config_file));
   ctx.reply().ok();
 }
 
@@ -114,6 +157,13 @@ constexpr CommandSpec kConfigCommands[] = {
      .since = "2.0.0",
      .summary = "Changes settings while the server runs, all or none.",
      .usage = "<name> <value> [<name> <value> ...]"},
+    {.name = "config|rewrite",
+     .arity = 2,
+     .flags = kAdministration,
+     .tips = tips::kAllNodes,
+     .handler = config_rewrite,
+     .since = "2.8.0",
+     .summary = "Writes the settings that are in effect to the config file."},
     {.name = "config|resetstat",
      .arity = 2,
      .flags = kAdministration,

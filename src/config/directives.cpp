@@ -1,10 +1,9 @@
 #include "config/directives.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <istream>
@@ -20,24 +19,6 @@ namespace {
 
 constexpr std::size_t kFileBytesMax = 64 * kMiB;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr const char* kCommandLine = "command line";
-
-std::string read_text(std::istream& input, std::string_view source) {
-  std::string text;
-  char chunk[16 * kKiB];
-  while (input && text.size() <= kFileBytesMax) {
-    input.read(chunk, sizeof chunk);
-    text.append(chunk, static_cast<std::size_t>(input.gcount()));
-  }
-  if (text.size() > kFileBytesMax) {
-    throw SettingError(fmt::format("{}: larger than {} MiB", source, kFileBytesMax / kMiB));
-  }
-  if (!input.eof()) {
-    throw SettingError(
-        fmt::format("{}: cannot be read: {}", source, std::generic_category().message(errno)));
-  }
-  return text;
-}
 
 Directive split_directive(std::string_view line, std::string place) {
   if (line.find('\0') != std::string_view::npos) {
@@ -83,18 +64,43 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
   return line;
 }
 
-std::vector<Directive> read_directives(std::istream& input, std::string_view source) {
-  std::string text = read_text(input, source);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
+std::string read_text(std::istream& input, std::string_view source) {
+  std::string text;
+  char chunk[16 * kKiB];
+  while (input && text.size() <= kFileBytesMax) {
+    input.read(chunk, sizeof chunk);
+    text.append(chunk, static_cast<std::size_t>(input.gcount()));
+  }
+  if (text.size() > kFileBytesMax) {
+    throw SettingError(fmt::format("{}: larger than {} MiB", source, kFileBytesMax / kMiB));
+  }
+  if (!input.eof()) {
+    throw SettingError(
+        fmt::format("{}: cannot be read: {}", source, std::generic_category().message(errno)));
+  }
+  return text;
+}
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
+    lines.push_back(text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    text.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+std::vector<Directive> parse_directives(std::string_view text, std::string_view source) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::vector<std::string_view> lines = split_lines(text);
   std::vector<Directive> directives;
-  std::size_t line_number = 0;
-  for (const absl::string_view whole_line : absl::StrSplit(text, '\n')) {
-    ++line_number;
-    const std::string line(absl::StripAsciiWhitespace(whole_line));
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    std::string line(lines[index]);
+    absl::StripAsciiWhitespace(&line);
     if (line.empty() || line.starts_with('#')) continue;
-    directives.push_back(split_directive(line, fmt::format("{}, line {}", source, line_number)));
+    directives.push_back(split_directive(line, fmt::format("{}, line {}", source, index + 1)));
+    directives.back().line = index;
   }
   return directives;
 }

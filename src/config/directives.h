@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <iosfwd>
 #include <optional>
 #include <span>
@@ -9,10 +10,15 @@
 
 namespace spillway {
 
+// The place of every option.
+inline constexpr const char* kCommandLine = "command line";
+
 // A line of a config file, or an option of the command line: a name and its values.
 struct Directive {
   std::string place;
   std::vector<std::string> words;
+  // Its index among the `split_lines` of its file.
+  std::size_t line = 0;
 
   // Throws SettingError, naming the place and the setting.
   [[noreturn]] void refuse(std::string_view cause) const;
@@ -24,8 +30,13 @@ struct CommandLine {
   std::vector<Directive> options;
 };
 
+// Throws SettingError if it cannot be read, or is too large for a config file.
+std::string read_text(std::istream& input, std::string_view source);
+// Each with its end: LF, CRLF or CR.
+std::vector<std::string_view> split_lines(std::string_view text);
+
 // Both throw SettingError, and give only directives that have a name.
 CommandLine parse_command_line(std::span<const std::string> arguments);
-std::vector<Directive> read_directives(std::istream& input, std::string_view source);
+std::vector<Directive> parse_directives(std::string_view text, std::string_view source);
 
 }  // namespace spillway

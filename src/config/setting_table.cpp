@@ -6,6 +6,7 @@
 #include "config/compound_types.h"
 #include "config/filter_settings.h"
 #include "config/setting_types.h"
+#include "config/unused_settings.h"
 #include "spillway/byte_buffer.h"
 #include "spillway/text.h"
 
@@ -209,7 +210,7 @@ std::vector<Setting> make_table() {
   for (const std::vector<Setting>& group :
        {network_settings(), tls_settings(), access_settings(), process_settings(),
         command_settings(), memory_settings(), filter_settings(), file_settings(),
-        replication_settings()}) {
+        replication_settings(), unused_settings()}) {
     table.insert(table.end(), group.begin(), group.end());
   }
   return table;

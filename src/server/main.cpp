@@ -10,9 +10,11 @@
 
 #include "config/load_settings.h"
 #include "engine/logging.h"
-#include "engine/memory_budget.h"
 #include "keyspace/allocator.h"
+#include "server/lifecycle.h"
 #include "server/server.h"
+#include "server/startup_notes.h"
+#include "spillway/text.h"
 
 namespace spillway {
 namespace {
@@ -57,19 +59,14 @@ void allow_all_descriptors() {
   std::signal(SIGHUP, SIG_IGN);
   // A limit on file sizes then fails the write, as a full disk would.
   std::signal(SIGXFSZ, SIG_IGN);
-  const std::size_t memory = resolve_maxmemory(settings.maxmemory_bytes);
-  spdlog::info("Spillway {} starts in {} with {} MiB of memory", SPILLWAY_VERSION,
-               quote(settings.dir), memory / kMiB);
-  if (memory < MemoryBudget::kTotalBytesMin) {
-    spdlog::warn("The process needs about {} MiB, and will exceed maxmemory",
-                 MemoryBudget::kTotalBytesMin / kMiB);
-  }
+  const Lifecycle lifecycle(settings);
+  log_startup_notes(settings);
 
   // Until the engine knows that there is room for them.
   allocator::allow_huge_pages(false);
   static const Clock clock;
   static Server& server = *new Server(settings, posix_file_system(), clock);
-  server.run();
+  server.run([&] { lifecycle.ready(); }, [&] { lifecycle.stopping(); });
   spdlog::info("Stopped");
   std::quick_exit(EXIT_SUCCESS);
 }

@@ -39,15 +39,17 @@ void keep_alive(Socket& socket, int seconds) {
 Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
     : listener_(io_, settings), engine_(settings, files, clock, *this) {}
 
-void Server::run() {
+void Server::run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping) {
   signals_.add(SIGTERM);
   signals_.add(SIGINT);
   signals_.async_wait([this](const asio::error_code&, int) { io_.stop(); });
   listener_.start([this](Socket socket) { admit(std::move(socket)); });
   tick();
   spdlog::info("Ready to accept connections on port {}", engine_.settings().port);
+  on_ready();
   io_.run();
 
+  on_stopping();
   spdlog::info("Checkpointing before stopping");
   engine_.close();
 }

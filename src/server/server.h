@@ -5,6 +5,7 @@
 #include <asio/steady_timer.hpp>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 #include "config/settings.h"
 #include "engine/engine.h"
@@ -21,14 +22,16 @@ class Server final : public Host {
   ~Server() = delete;
 
   // Serves until SHUTDOWN, SIGTERM or SIGINT, then closes the engine. See Engine::close.
-  void run();
+  void run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping);
 
   Engine& engine() { return engine_; }
   // The engine takes it once the sockets that are ready have been served.
   void request_turn() override;
   bool poll() override;
   void reconfigure(const Settings& /*next*/) override {}
-  std::unique_ptr<Dialer> dialer() override { throw NetworkError("cannot connect to other servers"); }
+  std::unique_ptr<Dialer> dialer() override {
+    throw NetworkError("cannot connect to other servers");
+  }
 
  private:
   void tick();

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/setting_table.h"
 #include "spillway/byte_buffer.h"
 
 namespace spillway {
@@ -104,14 +105,43 @@ TEST_F(LoadSettingsTest, SnapshotsMayBeTurnedOffInEachOfRedisWays) {
   EXPECT_EQ(load({"--save", R"("")", "--port", "1"}).port, 1);
   EXPECT_EQ(load({"--save", "--port", "1"}).port, 1);
   EXPECT_EQ(load({"--port", "1", "--save"}).port, 1);
-  EXPECT_EQ(error_of({"--save", "60", "1"}),
-            R"(command line: "save": Spillway supports only the value "")");
+}
+
+TEST_F(LoadSettingsTest, LinesOfSaveRulesAndOfOutputLimitsAddUp) {
+  write("a.conf",
+        "save 1 1\nsave ''\nsave 900 1\nsave 60 5 30 7\n"
+        "client-output-buffer-limit normal 1 2 3\nclient-output-buffer-limit pubsub 4 5 6");
+  const Settings settings = load({"a.conf", "--save", "10", "9"});
+  EXPECT_EQ(find_setting("save")->get(settings), "900 1 60 5 30 7 10 9");
+  EXPECT_EQ(find_setting("client-output-buffer-limit")->get(settings),
+            "normal 1 2 3 slave 268435456 67108864 60 pubsub 4 5 6");
+  EXPECT_TRUE(load({"a.conf", "--save", ""}).save_rules.empty());
 }
 
 TEST_F(LoadSettingsTest, AnUnsupportedValueThatIsOverriddenIsNoFault) {
-  EXPECT_EQ(error_in_file("daemonize yes\nsave 60 1\nsave ''"),
-            R"("a.conf", line 1: "daemonize": Spillway supports only the value "no")");
-  EXPECT_EQ(error_of({"a.conf", "--daemonize", "no"}), "no error");
+  EXPECT_EQ(error_in_file("cluster-enabled yes"),
+            R"("a.conf", line 1: "cluster-enabled": )"
+            R"(Spillway has no cluster mode, so the value must be "no")");
+  EXPECT_EQ(error_of({"a.conf", "--cluster-enabled", "no"}), "no error");
+}
+
+TEST_F(LoadSettingsTest, UsersAndRenamedCommandsAreKeptWithTheirPlaces) {
+  write("a.conf", "USER ann on '>a b'\ninclude b.conf\nrename-command FLUSHALL \"\"");
+  write("b.conf", "user ann off\nuser bob");
+  const Settings settings = load({"a.conf"});
+  ASSERT_EQ(settings.users.size(), 2U);
+  EXPECT_EQ(settings.users[0].words, (Words{"ann", "on", ">a b"}));
+  EXPECT_EQ(settings.users[1].place, R"("b.conf", line 2)");
+  EXPECT_EQ(settings.renamed_commands.at(0).words, (Words{"FLUSHALL", ""}));
+  EXPECT_EQ(settings.config_file, fs::absolute("a.conf").native());
+}
+
+TEST_F(LoadSettingsTest, OnlyRedisBloomMayBeLoaded) {
+  EXPECT_EQ(load({"--loadmodule", "/lib/redisbloom.so", "initial_size", "400"}).bloom_initial_size,
+            400U);
+  EXPECT_EQ(error_in_file("loadmodule /redisbloom/rejson.so"),
+            R"("a.conf", line 1: "loadmodule": Spillway cannot load "rejson.so": )"
+            "it has RedisBloom built in, and no other module");
 }
 
 TEST_F(LoadSettingsTest, AFileAsPeopleSaveItReadsAsACleanOne) {
@@ -152,8 +182,8 @@ TEST_F(LoadSettingsTest, AFileThatCannotBeReadIsAnError) {
 }
 
 TEST_F(LoadSettingsTest, NoErrorShowsAPassword) {
-  EXPECT_EQ(error_in_file("requirepass hunter2"),
-            R"("a.conf", line 1: "requirepass": Spillway supports only the value "")");
+  EXPECT_EQ(error_in_file("requirepass hunter 2"),
+            R"("a.conf", line 1: "requirepass": wrong number of arguments)");
   EXPECT_EQ(error_in_file("requirepass 'hunter2"), R"("a.conf", line 1: unbalanced quotes)");
   EXPECT_EQ(error_of({"--requirepass=hunter2"}),
             R"(command line: "requirepass=...": Spillway has no such setting)");

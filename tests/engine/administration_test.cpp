@@ -76,9 +76,13 @@ TEST_F(ConfigTest, GetListsEachMatchOnce) {
   EXPECT_EQ(run("CONFIG GET LFU-* lfu-log-factor"),
             Reply::bulks({"lfu-decay-time", "1", "lfu-log-factor", "10"}));
   EXPECT_EQ(run("CONFIG GET no-such-setting ''"), Reply::array({}));
-  const auto aliases =
-      std::ranges::count_if(all_settings(), [](const Setting& row) { return !row.alias.empty(); });
-  EXPECT_EQ(std::ssize(run("CONFIG GET *").elements), 2 * (std::ssize(all_settings()) + aliases));
+  std::size_t names = 0;
+  for (const Setting& row : all_settings()) {
+    if (!row.hidden) names += row.alias.empty() ? 1U : 2U;
+  }
+  EXPECT_EQ(run("CONFIG GET *").elements.size(), 2 * names);
+  EXPECT_EQ(run("CONFIG GET key-load-dela?"), Reply::array({}));
+  EXPECT_EQ(run("CONFIG GET key-load-delay"), Reply::bulks({"key-load-delay", "0"}));
   arrange("HELLO 3");
   EXPECT_EQ(run("CONFIG GET databases"), Reply::map({Reply::bulk("databases"), Reply::bulk("16")}));
 }
@@ -103,7 +107,7 @@ TEST_F(ConfigTest, SetChangesAllOrNone) {
   EXPECT_EQ(run("CONFIG SET maxclients 5 nonsense 1"),
             Reply::error("ERR Unknown option or number of arguments for CONFIG SET - 'nonsense'"));
   EXPECT_EQ(run("CONFIG SET maxclients 5 maxmemory"), Reply::error("ERR syntax error"));
-  EXPECT_TRUE(run("CONFIG SET maxclients 5 requirepass secret").is_error());
+  EXPECT_TRUE(run("CONFIG SET maxclients 5 aof-timestamp-enabled yes").is_error());
   EXPECT_EQ(run("CONFIG GET maxclients"), Reply::bulks({"maxclients", "10000"}));
 }
 
@@ -123,7 +127,7 @@ TEST_F(ConfigTest, ResetstatClearsCountersAndNotStates) {
 
 TEST_F(ConfigTest, HelpNamesEachSubcommand) {
   const std::vector<std::string> lines = run("CONFIG HELP").texts();
-  for (const char* name : {"GET", "SET", "RESETSTAT", "HELP"}) {
+  for (const char* name : {"GET", "SET", "REWRITE", "RESETSTAT", "HELP"}) {
     const auto names_it = [&](const std::string& line) { return line.starts_with(name); };
     EXPECT_EQ(std::ranges::count_if(lines, names_it), 1) << name;
   }

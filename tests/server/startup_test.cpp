@@ -1,12 +1,18 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "spillway/text.h"
 #include "support/server_process.h"
 #include "support/socket_client.h"
 
@@ -84,7 +90,9 @@ TEST_F(StartupTest, BadSettingIsNamedAndNothingIsCreated) {
       {"--no-such-setting 1", "no-such-setting"},
       {"--maxmemory lots", "argument must be a memory value"},
       {"--appendfsync sometimes", "must be one of the following"},
-      {"--requirepass secret", "requirepass"},
+      {"--cluster-enabled yes", "no cluster mode"},
+      {"--loadmodule rejson.so", "no other module"},
+      {"--logfile missing/log", "cannot open logfile"},
       {"--dir " + directory_ / "missing", "missing"},
   };
   for (const auto& [options, message] : cases) {
@@ -135,6 +143,134 @@ TEST_F(StartupTest, FailureIsAlsoInTheLogFile) {
   write_file(directory_ / "appendonly.aof", "*1\r\n$8\r\nFLUSHALL\r\n");
   expect_refusal(run_refused_server(command("--logfile log.txt")), "appendonly.aof is Redis's");
   EXPECT_THAT(read_file(directory_ / "log.txt"), HasSubstr("appendonly.aof is Redis's"));
+}
+
+TEST_F(StartupTest, SettingsThatMeanSomethingElseHereAreLogged) {
+  const ServerProcess server(
+      with_config("hz 10\nappendonly no\nappendfsync everysec\nhz 20\nio-threads 4"));
+  EXPECT_THAT(server.output(), HasSubstr("have no effect in Spillway: hz, io-threads\n"));
+  EXPECT_THAT(server.output(), HasSubstr("appendonly no: every write is still logged"));
+  EXPECT_THAT(server.output(), HasSubstr("appendfsync everysec: "));
+  EXPECT_EQ(setting(server, "hz"), "20");
+}
+
+TEST_F(StartupTest, RedisStockFileStartsTheServer) {
+  const char* peers = std::getenv("SPILLWAY_PEERS");
+  if (peers == nullptr || *peers == '\0') GTEST_SKIP() << "SPILLWAY_PEERS is not set";
+  const ServerProcess server(with_config(read_file(std::string(peers) + "/redis/etc/redis.conf"),
+                                         "--daemonize no --pidfile '' --logfile ''"));
+  EXPECT_EQ(setting(server, "appendonly"), "no");
+}
+
+TEST_F(StartupTest, EachSettingOfRedisAndValkeyIsKnownAndTakesItsValue) {
+  for (const char* name : {"redis", "valkey"}) {
+    const std::optional<std::string> program = peer_server(name);
+    if (!program) GTEST_SKIP() << "SPILLWAY_PEERS is not set";
+    const TempDirectory theirs;
+    const ServerProcess peer(redis_command(theirs.path(), "", *program));
+    const std::vector<std::string> pairs = SocketClient(peer.port()).run("CONFIG GET *").texts();
+    std::string text;
+    for (std::size_t index = 0; index < pairs.size(); index += 2) {
+      text += fmt::format("{} {}\n", pairs[index], quote(pairs[index + 1]));
+    }
+    EXPECT_EQ(setting(ServerProcess(with_config(text)), "appendfsync"), "everysec") << name;
+  }
+}
+
+TEST_F(StartupTest, RewriteKeepsTheModeAndTheLinkAndOutlivesARestart) {
+  namespace fs = std::filesystem;
+  const CommandLine words = with_config("# Mine\nmaxclients 50\n");
+  const std::string target = directory_ / "target.conf";
+  fs::rename(config_, target);
+  fs::create_symlink(target, config_);
+  fs::permissions(target, fs::perms::owner_read | fs::perms::owner_write);
+  ServerProcess server(words);
+  SocketClient client(server.port());
+  EXPECT_EQ(client.run("CONFIG SET maxclients 60 masterauth 'a b'"), Reply::ok());
+  EXPECT_EQ(client.run("CONFIG REWRITE"), Reply::ok());
+  const std::string rewritten = read_file(target);
+  EXPECT_THAT(rewritten, testing::StartsWith("# Mine\nmaxclients 60\n"));
+  EXPECT_TRUE(fs::is_symlink(config_));
+  EXPECT_EQ(fs::status(target).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+
+  write_file(target, "maxclinets 1\n");
+  EXPECT_THAT(client.run("CONFIG REWRITE").text, HasSubstr("line 1"));
+  EXPECT_EQ(read_file(target), "maxclinets 1\n");
+  write_file(target, rewritten);
+  server.stop();
+  EXPECT_EQ(setting(ServerProcess(words), "masterauth"), "a b");
+}
+
+TEST_F(StartupTest, ProtectedSettingsMayBeOpenedButDirStaysFixed) {
+  const ServerProcess server(command("--enable-protected-configs local"));
+  SocketClient client(server.port());
+  EXPECT_EQ(client.run("CONFIG SET dbfilename other.rdb"), Reply::ok());
+  EXPECT_THAT(client.run("CONFIG SET dir .").text, HasSubstr("cannot move its files"));
+  EXPECT_EQ(client.run("CONFIG REWRITE"),
+            Reply::error("ERR The server is running without a config file"));
+}
+
+TEST_F(StartupTest, DaemonIsReadyWhenItsParentExits) {
+  const ReservedPort reserved;
+  const std::string pidfile = directory_ / "pid";
+  const CommandLine words =
+      command(fmt::format("--daemonize yes --pidfile pid --port {}", reserved.port()));
+  ASSERT_EQ(Process(words).wait().code, 0);
+  SocketClient client(reserved.port());
+  const std::string pid = client.run("INFO server").field("process_id") + "\n";
+  EXPECT_EQ(read_file(pidfile), pid);
+
+  expect_refusal(Process(words).wait(), "Address already in use");
+  EXPECT_EQ(read_file(pidfile), pid);
+  client.send("SHUTDOWN");
+  EXPECT_EQ(client.receive_rest(), "");
+}
+
+TEST_F(StartupTest, PidfileGoesAtStopAndOneThatCannotBeWrittenOnlyWarns) {
+  ServerProcess server(command("--pidfile pid"));
+  EXPECT_EQ(SocketClient(server.port()).run("PING"), Reply::status("PONG"));
+  EXPECT_EQ(read_file(directory_ / "pid"), fmt::format("{}\n", server.id()));
+  server.stop();
+  EXPECT_FALSE(std::filesystem::exists(directory_ / "pid"));
+
+  const Exit exit = ServerProcess(command("--pidfile missing/pid")).stop();
+  EXPECT_EQ(exit.code, 0);
+  EXPECT_THAT(exit.output, HasSubstr("Cannot write pidfile"));
+}
+
+TEST_F(StartupTest, SystemdHearsOfReadinessAndGetsNoDaemon) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::string path = directory_ / "notify";
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int systemd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  ASSERT_EQ(bind(systemd, reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  CommandLine words = command("--supervised auto --daemonize yes");
+  words.insert(words.begin(), {"env", "NOTIFY_SOCKET=" + path});
+  EXPECT_EQ(ServerProcess(words).stop().code, 0);
+
+  std::string heard;
+  char message[256];
+  for (ssize_t size = 0; (size = recv(systemd, message, sizeof message, 0)) > 0;) {
+    heard.append(message, static_cast<std::size_t>(size));
+  }
+  close(systemd);
+  EXPECT_THAT(heard, testing::ContainsRegex("READY=1.*\n?STOPPING=1"));
+}
+
+TEST_F(StartupTest, LogFileThatIsMovedAwayIsStartedAgain) {
+  const ReservedPort reserved;
+  ASSERT_EQ(
+      Process(command(fmt::format("--daemonize yes --logfile log --port {}", reserved.port())))
+          .wait()
+          .code,
+      0);
+  std::filesystem::rename(directory_ / "log", directory_ / "log.1");
+  SocketClient client(reserved.port());
+  EXPECT_EQ(client.run("CONFIG SET hz 20"), Reply::ok());
+  EXPECT_THAT(read_file(directory_ / "log.1"), HasSubstr("Ready to accept connections"));
+  EXPECT_THAT(read_file(directory_ / "log"), HasSubstr("no effect in Spillway: hz"));
+  client.send("SHUTDOWN");
+  EXPECT_EQ(client.receive_rest(), "");
 }
 
 TEST_F(StartupTest, HelpAndVersionStartNoServer) {
