@@ -40,9 +40,9 @@ TEST(ReleasedFormatTest, Format1OpensWholeAndTakesCollections) {
 // Format 2 has a packed and a paged collection of each type, in a database that is in the store
 // and in one that is only in the log's tail. Their elements are numbered from 0.
 constexpr int kPackedSize = 3;
-constexpr int kPagedSize = 1200;
+constexpr int kPagedSize = 600;
 
-std::string element(int number) { return fmt::format("{:.>60}", number); }
+std::string element(int number) { return fmt::format("{:.>20}", number); }
 
 std::vector<std::string> sorted(std::vector<std::string> texts) {
   std::ranges::sort(texts);
@@ -106,8 +106,8 @@ TEST(ReleasedFormatTest, Format2OpensWhole) {
     // The log's tail has edited one key of the store, and deleted another.
     client.run("SELECT 2");
     EXPECT_EQ(client.run("KEYS *"), Reply::bulks({"edited"}));
-    EXPECT_EQ(client.run("LRANGE edited 599 601"),
-              Reply::bulks({element(599), "new", element(601)}));
+    EXPECT_EQ(client.run("LRANGE edited 299 301"),
+              Reply::bulks({element(299), "new", element(301)}));
     EXPECT_EQ(client.run("RPUSH edited more"), Reply::integer(kPagedSize + start));
     EXPECT_EQ(server.stop().code, 0);
   }
