@@ -12,6 +12,7 @@ spillway_add_library(spillway_storage
   file/direct_appender.cpp
   file/file_appender.cpp
   file/posix_file_system.cpp
+  file/shared_file.cpp
   file/whole_files.cpp
   rdb/format.cpp
   rdb/input.cpp

@@ -3,7 +3,6 @@ spillway_add_library(spillway_commands
   command_spec.cpp
   command_table.cpp
   config_commands.cpp
-  config_file.cpp
   dispatcher.cpp
   errors.cpp
   expiry_options.cpp

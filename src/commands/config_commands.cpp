@@ -12,15 +12,17 @@
 #include <vector>
 
 #include "commands/command_context.h"
-#include "commands/config_file.h"
 #include "commands/errors.h"
 #include "commands/help.h"
 #include "commands/server_control.h"
+#include "config/rewrite.h"
 #include "config/setting_table.h"
 #include "config/unused_settings.h"
 #include "spillway/error.h"
 #include "spillway/glob.h"
 #include "spillway/text.h"
+#include "storage/file/shared_file.h"
+#include "storage/file/whole_files.h"
 
 namespace spillway {
 namespace {
@@ -124,7 +126,9 @@ void config_rewrite(CommandContext& ctx) {
     for (const std::string& word : user.words) users.back() += " " + quote(word);
   }
   try {
-    rewrite_config_file(ctx.services().files, settings, users);
+    FileSystem& files = ctx.services().files;
+    const std::string text = read_small_file(files, settings.config_file).value_or("");
+    replace_shared_file(files, settings.config_file, rewrite_config(text, settings, users));
   } catch (const std::runtime_error& error) {
     spdlog::warn("CONFIG REWRITE failed: {}", error.what());
     throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));

@@ -5,6 +5,7 @@
 
 #include <string_view>
 
+#include "config/setting_table.h"
 #include "config/setting_types.h"
 #include "config/unused_types.h"
 
@@ -251,7 +252,7 @@ std::vector<Setting> unused_settings() {
 void log_unused_settings(const Settings& settings, const Settings& before) {
   std::vector<std::string_view> names;
   for (const auto& [name, value] : settings.unused) {
-    if (!before.unused.contains(name)) names.emplace_back(name);
+    if (!before.unused.contains(name) && find_setting(name) != nullptr) names.emplace_back(name);
   }
   if (names.empty()) return;
   spdlog::info("These settings have no effect in Spillway: {}",

@@ -1,26 +1,18 @@
-#include "commands/config_file.h"
+#include "storage/file/shared_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <memory>
-#include <stdexcept>
-#include <string_view>
+#include <system_error>
 #include <tuple>
 
-#include "config/rewrite.h"
+#include "spillway/error.h"
 
 namespace spillway {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string read_if_present(FileSystem& files, const std::string& path) {
-  std::string text(files.size(path).value_or(0), '\0');
-  if (!text.empty()) text.resize(files.open(path, OpenMode::kRead)->read(0, text));
-  return text;
-}
 
 void copy_access(const std::string& from, const std::string& to) {
   struct stat status {};
@@ -28,10 +20,17 @@ void copy_access(const std::string& from, const std::string& to) {
   // Only root may give a file away, but a member of the group may still keep that.
   std::ignore = ::chown(to.c_str(), static_cast<uid_t>(-1), status.st_gid);
   std::ignore = ::chown(to.c_str(), status.st_uid, static_cast<gid_t>(-1));
-  fs::permissions(to, static_cast<fs::perms>(status.st_mode));
+  if (::chmod(to.c_str(), status.st_mode & ACCESSPERMS) == 0) return;
+  const std::string cause = std::generic_category().message(errno);
+  throw StorageError("cannot set the mode of " + to + ": " + cause);
 }
 
-void replace(FileSystem& files, const fs::path& path, std::string_view text) {
+}  // namespace
+
+void replace_shared_file(FileSystem& files, const std::string& name, std::string_view text) {
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::weakly_canonical(name, error);
+  if (error) throw StorageError("cannot resolve " + name + ": " + error.message());
   const std::string draft_path = path.native() + ".temp";
   files.remove(draft_path);
   try {
@@ -41,20 +40,11 @@ void replace(FileSystem& files, const fs::path& path, std::string_view text) {
     draft->write(0, text);
     draft->sync();
     files.rename(draft_path, path);
-  } catch (const std::runtime_error&) {
+  } catch (const StorageError&) {
     files.remove(draft_path);
     throw;
   }
   files.sync_directory(path.parent_path());
-}
-
-}  // namespace
-
-void rewrite_config_file(FileSystem& files, const Settings& settings,
-                         std::span<const std::string> user_lines) {
-  // A symbolic link stays one.
-  const fs::path path = fs::weakly_canonical(settings.config_file);
-  replace(files, path, rewrite_config(read_if_present(files, path), settings, user_lines));
 }
 
 }  // namespace spillway
