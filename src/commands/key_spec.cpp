@@ -7,7 +7,8 @@ namespace spillway {
 KeySpec::Range KeySpec::movable_range(const Arguments& args) const {
   if (locate != nullptr) {
     const std::size_t index = locate(args);
-    return index != 0 ? Range(index, index + 1) : Range();
+    // With a `last` of -1, all the arguments from there on are keys.
+    return index != 0 ? Range(index, last < 0 ? args.size() : index + 1) : Range();
   }
   if (counted) {
     const std::int64_t count = parse_integer(args.bytes(first - 1U)).value_or(0);

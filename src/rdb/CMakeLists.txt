@@ -1,4 +1,5 @@
 spillway_add_library(spillway_rdb
+  dump.cpp
   hash_writer.cpp
   list_writer.cpp
   listpack_encoder.cpp

@@ -107,7 +107,8 @@ void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
 void write_key_range(resp::ReplyWriter& reply, std::span<const KeySpec> specs) {
   KeySpec range = {.step = 0};
   for (const KeySpec& spec : specs) {
-    if (spec.movable()) continue;
+    // MIGRATE has a place for its one key, though its options may leave that unused.
+    if (spec.movable() && spec.last != spec.first) continue;
     if (range.first == 0) {
       range = spec;
     } else if (spec.first == range.last + 1 && spec.step == range.step) {
