@@ -2,10 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "commands/command_context.h"
+#include "commands/command_spec.h"
 
 namespace spillway {
+
+class FunctionRegistry;
+class ScriptCache;
+class ScriptRun;
+struct CallBuffers;
+struct Program;
 
 // For INFO.
 struct ScriptStatistics {
@@ -24,13 +32,29 @@ struct ScriptStatistics {
 // The cached scripts, the compiled functions, and the one that is running.
 class Scripts {
  public:
-  explicit Scripts(const Services& /*services*/) {}
+  explicit Scripts(const Services& services);
+  ~Scripts();
 
   // False if EVAL, EVALSHA or FCALL with these arguments is declared not to write.
-  bool may_write(const CommandSpec& /*spec*/, const Arguments& /*args*/) const { return true; }
+  bool may_write(const CommandSpec& spec, const Arguments& args) const;
 
-  ScriptStatistics statistics(Unit& /*unit*/) { return {}; }
-  void reset_statistics() {}
+  ScriptStatistics statistics(Unit& unit);
+  void reset_statistics();
+
+  ScriptCache& cache() { return *cache_; }
+  // As the unit's libraries are now.
+  FunctionRegistry& functions(Unit& unit);
+
+  // Does the work of EVAL or FCALL, whose arguments name this many keys.
+  void run(CommandContext& ctx, const Program& program, std::size_t keys, bool read_only);
+  // Null unless a script is under way.
+  ScriptRun* running() const { return running_; }
+
+ private:
+  std::unique_ptr<ScriptCache> cache_;
+  std::unique_ptr<FunctionRegistry> functions_;
+  std::unique_ptr<CallBuffers> buffers_;
+  ScriptRun* running_ = nullptr;
 };
 
 }  // namespace spillway

@@ -41,14 +41,8 @@ void log_contents(CommandContext& ctx, std::string_view name) {
   }
 }
 
-void store_results(CommandContext& ctx, const SortSource& source, SortRequest request,
+void store_results(CommandContext& ctx, const SortSource& source, const SortRequest& request,
                    std::string_view name) {
-  // A set's own order differs from one server to the next.
-  if (request.unsorted && source.is_set()) {
-    request.unsorted = false;
-    request.alpha = true;
-    request.by.reset();
-  }
   Drafted<List> list(ctx.unit(), listpack_limit(ctx));
   const Repeatable repeatable =
       visit_results(ctx, source, request, [&](std::optional<std::string_view> result) {
@@ -63,8 +57,15 @@ void store_results(CommandContext& ctx, const SortSource& source, SortRequest re
 
 template <bool kMayStore>
 void sort(CommandContext& ctx) {
-  const SortRequest request = parse_sort_request(ctx.args(), kMayStore);
+  SortRequest request = parse_sort_request(ctx.args(), kMayStore);
   const SortSource source(ctx);
+  // A set's own order differs from one server to the next.
+  const bool must_repeat = request.destination || ctx.origin() == Origin::kScript;
+  if (must_repeat && request.unsorted && source.is_set()) {
+    request.unsorted = false;
+    request.alpha = true;
+    request.by.reset();
+  }
   if (request.destination) return store_results(ctx, source, request, *request.destination);
   ctx.reply().array(request.range(source.size()).count * request.gets.size());
   visit_results(ctx, source, request, [&](std::optional<std::string_view> result) {
