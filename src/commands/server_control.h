@@ -12,6 +12,7 @@
 namespace spillway {
 
 class Dialer;
+class SaveControl;
 class Unit;
 struct Session;
 
@@ -43,6 +44,12 @@ class ServerControl {
   // For connections to other servers.
   virtual std::unique_ptr<Dialer> dial() = 0;
 
+  virtual SaveControl& saving() = 0;
+  // Saves before it returns if `wanted`, which takes the place of the save at the stop. False if
+  // that failed.
+  virtual bool save_before_stop(bool wanted) = 0;
+  // Saves, and replaces the data with what it reads back.
+  virtual void reload() = 0;
   // Starts to write a new base file in the background.
   virtual void rewrite_base() = 0;
   // Checkpoints and empties the hot set before it returns.

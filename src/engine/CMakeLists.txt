@@ -12,8 +12,15 @@ spillway_add_library(spillway_engine
   executor.cpp
   expirer.cpp
   fetcher.cpp
+  import/importer.cpp
+  import/intake.cpp
+  import/staging.cpp
+  import/store_builder.cpp
+  import/survey.cpp
+  import/take_over.cpp
   info.cpp
   known_dumps.cpp
+  log_runner.cpp
   logging.cpp
   memory_budget.cpp
   page_fetcher.cpp
@@ -24,10 +31,11 @@ spillway_add_library(spillway_engine
   request_batch.cpp
   roster.cpp
   saver.cpp
+  saving.cpp
   scheduler.cpp
   snapshot_job.cpp
   store_keeper.cpp
   warmer.cpp
   write_gate.cpp)
 target_compile_definitions(spillway_engine PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spillway_engine PUBLIC spillway_commands PRIVATE spillway_rdb spdlog::spdlog)
+target_link_libraries(spillway_engine PUBLIC spillway_commands PRIVATE spillway_loader spillway_rdb spdlog::spdlog)

@@ -12,6 +12,7 @@
 #include "engine/expirer.h"
 #include "engine/fetcher.h"
 #include "engine/host.h"
+#include "engine/import/take_over.h"
 #include "engine/mailbox.h"
 #include "engine/memory_budget.h"
 #include "engine/replayer.h"
@@ -47,10 +48,13 @@ struct Components {
   TrafficStatistics statistics;
   Instant next_tick;
   Instant next_patrol;
+  // If there are `save` rules. SHUTDOWN sees to that itself.
+  bool saves_at_stop = true;
   ReplyRoom reply_room{files, settings.dir};
   Mailbox mailbox;
 
-  DataDirectory directory{files, settings.dir, MemoryBudget::kCacheBytesMin};
+  DataDirectory directory{files, take_over_directory(files, clock, settings),
+                          MemoryBudget::kCacheBytesMin};
   Store& store = directory.store();
   Databases databases{store, directory.opening_state(), settings};
   MemoryBudget budget{databases, store, settings.maxmemory_bytes};

@@ -8,6 +8,7 @@
 #include "engine/components.h"
 #include "engine/info.h"
 #include "engine/logging.h"
+#include "engine/saving.h"
 
 namespace spillway {
 namespace {
@@ -60,6 +61,24 @@ class Control final : public ServerControl {
   void pass_on(const Arguments& /*args*/) override {}
 
   std::unique_ptr<Dialer> dial() override { return parts_->host.dialer(); }
+
+  SaveControl& saving() override { return parts_->saver; }
+
+  bool save_before_stop(bool wanted) override {
+    parts_->saves_at_stop = false;
+    // No checkpoint can be sealed beside a script that is under way.
+    if (!wanted || !parts_->admission.busy.empty()) return true;
+    try {
+      save_now(*parts_);
+      return true;
+    } catch (const StorageError& error) {
+      spdlog::error("Saving before the stop failed: {}", error.what());
+      parts_->saves_at_stop = true;
+      return false;
+    }
+  }
+
+  void reload() override { save_and_reload(*parts_); }
 
   void rewrite_base() override {
     parts_->rewriter.tick();

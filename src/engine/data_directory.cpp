@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "engine/import/staging.h"
 #include "spillway/fast_random.h"
 #include "storage/aof/log_recovery.h"
 #include "storage/store/checkpoint_writer.h"
@@ -12,30 +13,22 @@
 namespace spillway {
 namespace {
 
-std::unique_ptr<File> lock(FileSystem& files, const std::string& path) {
-  std::unique_ptr<File> file = files.open(path + "/spillway.lock", OpenMode::kUpdate);
-  if (!file->try_lock()) {
-    throw StorageError(path + " is in use by another Spillway: stop it, or choose another --dir");
-  }
-  return file;
-}
-
 // Starting empty beside data that we cannot see would look like its loss.
 void refuse_unknown_data(const AofDirectory& aof, const std::string& path) {
+  if (aof.has_files_with_data()) {
+    throw StorageError(aof.path("") +
+                       " holds log files but no manifest: restore it from a backup, or set "
+                       "`appendfilename` as Redis had it");
+  }
   for (const char* name : {"dump.rdb", "appendonly.aof"}) {
     if (!aof.files().exists(path + "/" + name)) continue;
     throw StorageError(fmt::format(
-        "{}/{} is Redis's, and Spillway cannot import it: choose an empty --dir", path, name));
-  }
-  if (aof.has_files_with_data()) {
-    throw StorageError(aof.path("") + " holds log files but no manifest: restore it from a backup");
+        "{}/{} is Redis's, and has not been imported. A server whose settings name it does that",
+        path, name));
   }
 }
 
-// Whether the log goes back to the empty database, so that a new store can be filled from it.
-bool holds_whole_history(const Manifest& manifest) {
-  return manifest.base && manifest.base->sequence == 1 && manifest.incrs.front().sequence == 1;
-}
+}  // namespace
 
 // Replay numbers its objects afresh, and must not meet the pages that the last run wrote early.
 void drop_early_pages(Store& store, const StoreState& state) {
@@ -48,10 +41,8 @@ void drop_early_pages(Store& store, const StoreState& state) {
   }
 }
 
-}  // namespace
-
 DataDirectory::DataDirectory(FileSystem& files, const std::string& path, std::size_t cache_bytes)
-    : lock_(lock(files, path)), aof_(files, path) {
+    : lock_(lock_data_directory(files, path)), aof_(files, path) {
   std::optional<Lineage> lineage = identify_log(aof_);
   std::optional<StoreState> state;
   if (Store::exists(files, path)) {
@@ -74,9 +65,11 @@ DataDirectory::DataDirectory(FileSystem& files, const std::string& path, std::si
     refuse_unknown_data(aof_, path);
     lineage = random_seed();
     aof_.create(*lineage);
-  } else if (!holds_whole_history(*aof_.manifest())) {
-    throw StorageError(fmt::format("{}/{} is missing or empty, though {} holds data: put it back",
-                                   path, Store::kName, aof_.path("")));
+  } else if (!aof_.holds_whole_history()) {
+    throw StorageError(
+        fmt::format("{}/{} is missing or empty, though {} holds data: put it back, or if the log "
+                    "has its base, run `spillway store rebuild`",
+                    path, Store::kName, aof_.path("")));
   }
   if (!store_) store_ = std::make_unique<Store>(files, path, cache_bytes);
   state_ = {.lineage = *lineage, .position_seed = random_seed(), .log_position = {.file = 1}};

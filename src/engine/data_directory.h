@@ -28,4 +28,7 @@ class DataDirectory {
   StoreState state_;
 };
 
+// Deletes the pages that were written ahead of a checkpoint that never came.
+void drop_early_pages(Store& store, const StoreState& state);
+
 }  // namespace spillway

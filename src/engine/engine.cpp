@@ -89,12 +89,14 @@ void Engine::close() {
     parts.committer.advance(/*more_to_come=*/false);
   };
   parts.checkpointer.finish();
+  parts.saver.cancel();
   // Only a log without a base needs its rewrite: Redis could not load it otherwise.
   const bool needs_base = parts.settings.appendonly && !parts.directory.aof().complete();
   if (!needs_base) parts.rewriter.cancel();
   if (needs_base && !parts.rewriter.busy()) parts.rewriter.request();
   parts.checkpointer.checkpoint_everything();
   parts.rewriter.finish();
+  if (parts.saves_at_stop && !parts.settings.save_rules.empty()) control_->save_before_stop(true);
 }
 
 }  // namespace spillway

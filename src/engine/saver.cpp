@@ -26,28 +26,23 @@ Saver::Saver(const SnapshotJob::Parts& parts, const Ledger& ledger, const Settin
 }
 
 std::uint64_t Saver::request(bool awaited) {
-  if (job_.awaits_snapshot() && ledger_.changes == changes_at_start_) return started_;
-  if (busy()) {
-    requested_ = true;
-    return started_ + 1;
-  }
-  start();
-  awaited_ = awaited;
-  return started_;
+  const std::uint64_t save = started_ + 1;
+  if (!awaited) last_background_ = save;
+  requested_ = true;
+  if (!busy()) start();
+  return save;
 }
 
 void Saver::tick() {
   conclude(job_.poll());
-  if (busy()) return;
-  if (requested_ || due()) request(/*awaited=*/requested_);
+  if (!busy() && (requested_ || due())) request(/*awaited=*/requested_);
 }
 
 void Saver::finish() { conclude(job_.finish()); }
 
 void Saver::start_over() {
-  const bool awaited = (busy() && awaited_) || requested_;
   cancel();
-  request(awaited);
+  requested_ = true;
 }
 
 void Saver::cancel() {
@@ -78,6 +73,7 @@ void Saver::start() {
   const std::string draft = settings_.dir + kDraftName;
   job_.request(
       {.draft_path = draft,
+       .style = {.compresses = settings_.rdb_compression, .keeps_active_times = true},
        .publish = [&files = files_, draft, directory = settings_.dir, name = settings_.dbfilename](
                       const StoreState&) { publish_dump(files, draft, directory, name); }});
 }

@@ -56,7 +56,7 @@ bool SnapshotJob::write(const Order& order, const Snapshot& snapshot,
   FileSystem& files = parts_.files;
   try {
     if (rdb::write_snapshot(files.open(order.draft_path, OpenMode::kReplace), parts_.store,
-                            snapshot, state, cancelled_)) {
+                            snapshot, state, cancelled_, {.style = order.style})) {
       order.publish(state);
       return true;
     }

@@ -11,6 +11,7 @@
 #include "engine/store_keeper.h"
 #include "spillway/byte_buffer.h"
 #include "spillway/worker_pool.h"
+#include "storage/rdb/rdb_writer.h"
 
 namespace spillway {
 
@@ -29,6 +30,7 @@ class SnapshotJob {
     // It is deleted unless it is published.
     std::string draft_path;
     LogCut cut = LogCut::kAnywhere;
+    RdbStyle style;
     // Runs on the job's thread once the draft is durable. It may throw StorageError.
     std::function<void(const StoreState& state)> publish;
   };

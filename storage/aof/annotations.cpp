@@ -5,8 +5,10 @@
 #include <array>
 #include <charconv>
 #include <iterator>
+#include <limits>
 
 #include "spillway/hash.h"
+#include "spillway/text.h"
 
 namespace spillway {
 namespace {
@@ -45,6 +47,13 @@ std::optional<std::array<std::uint64_t, kCount>> parse_line(std::string_view byt
 }
 
 }  // namespace
+
+std::optional<UnixMillis> parse_unix_seconds(std::string_view text) {
+  const std::int64_t seconds = parse_integer(text).value_or(0);
+  if (seconds <= 0 || seconds > std::numeric_limits<std::int64_t>::max() / 1000)
+    return std::nullopt;
+  return from_unix_ms(1000 * seconds);
+}
 
 std::string IncrHeader::format() const {
   return format_line<4>(kPrefix, {kFormatVersion, lineage, sequence, salt}, 0);

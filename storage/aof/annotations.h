@@ -50,6 +50,9 @@ struct CommitTrailer {
                                             std::uint64_t offset);
 };
 
+// A time as Redis notes it in its files.
+std::optional<UnixMillis> parse_unix_seconds(std::string_view text);
+
 // The size of the annotation that `bytes` starts with, which must be a sound one.
 inline std::size_t annotation_size(std::string_view bytes) { return bytes.find('\n') + 1; }
 

@@ -30,10 +30,17 @@ AofDirectory::AofDirectory(FileSystem& files, const std::string& data_directory)
     : files_(files),
       parent_(data_directory),
       directory_(data_directory + "/" + std::string(kName)) {
-  const std::string manifest_path = path(kManifestName);
-  if (const std::optional<std::string> text = read_small_file(files_, manifest_path)) {
-    manifest_ = Manifest::parse(*text, manifest_path);
+  if (const std::optional<std::string> text = read_small_file(files_, manifest_path())) {
+    manifest_ = Manifest::parse(*text, manifest_path());
   }
+}
+
+std::string AofDirectory::manifest_path() const { return path(kManifestName); }
+
+bool AofDirectory::holds_whole_history() const {
+  const std::optional<Manifest> listed = manifest();
+  return listed && listed->base && listed->base->sequence == 1 && !listed->incrs.empty() &&
+         listed->incrs.front().sequence == 1;
 }
 
 std::optional<Manifest> AofDirectory::manifest() const {
@@ -72,6 +79,18 @@ void AofDirectory::create(Lineage lineage) {
   publish(std::move(first));
 }
 
+void AofDirectory::create_after_import(Lineage lineage, UnixMillis now) {
+  const std::lock_guard change(change_mutex_);
+  Manifest first{.base = files_.exists(draft_base_path())
+                             ? adopt_draft_base(kFirstAfterImport)
+                             : ManifestFile{std::string(kMissingBaseName), kFirstAfterImport}};
+  add_incr(first, lineage, 0)->finish(now);
+  // No other manifest is at stake, so a failure need not halt the process.
+  replace_small_file(files_, directory_, std::string(kManifestName), first.format());
+  const std::lock_guard lock(mutex_);
+  manifest_ = std::move(first);
+}
+
 void AofDirectory::remove_unlisted() {
   const std::lock_guard change(change_mutex_);
   for (const std::string& name : files_.list(directory_)) {
@@ -102,7 +121,8 @@ void AofDirectory::trim(std::uint64_t first_incr) {
 
 std::unique_ptr<IncrWriter> AofDirectory::add_incr(Manifest& manifest, Lineage lineage,
                                                    CommitNumber last_commit) {
-  const std::uint64_t sequence = manifest.incrs.empty() ? 1 : manifest.incrs.back().sequence + 1;
+  const std::uint64_t sequence =
+      manifest.incrs.empty() ? manifest.base->sequence : manifest.incrs.back().sequence + 1;
   manifest.incrs.push_back({incr_name(sequence), sequence});
   return std::make_unique<IncrWriter>(
       files_.open(path(manifest.incrs.back().name), OpenMode::kReplace),

@@ -20,6 +20,8 @@ class AofDirectory {
  public:
   static constexpr std::string_view kName = "appendonlydir";
   static constexpr std::string_view kMissingBaseName = "appendonly-is-off.no-base";
+  // Incr file 1 always starts from no data.
+  static constexpr std::uint64_t kFirstAfterImport = 2;
 
   struct Sizes {
     std::uint64_t base_bytes = 0;
@@ -33,7 +35,10 @@ class AofDirectory {
 
   FileSystem& files() const { return files_; }
   std::string path(std::string_view name) const { return directory_ + "/" + std::string(name); }
+  std::string manifest_path() const;
   std::optional<Manifest> manifest() const;
+  // Whether the log goes back to the empty database, so that replay can fill a new store.
+  bool holds_whole_history() const;
   // Whether there are files here besides those that an interrupted `create` leaves.
   bool has_files_with_data() const;
   // Whether base and incr files together hold all the data.
@@ -43,6 +48,8 @@ class AofDirectory {
 
   // Starts the log of an empty database.
   void create(Lineage lineage);
+  // Starts the log of a store that holds data. The draft base is adopted if there is one.
+  void create_after_import(Lineage lineage, UnixMillis now);
   // Deletes what an interrupted change left behind.
   void remove_unlisted();
   std::unique_ptr<IncrWriter> start_incr(Lineage lineage, CommitNumber last_commit);

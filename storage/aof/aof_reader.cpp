@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "spillway/text.h"
 #include "storage/aof/aof_entry.h"
 #include "storage/aof/incr_reader.h"
+#include "storage/rdb/format.h"
 
 namespace spillway {
 namespace {
@@ -20,11 +20,7 @@ std::optional<UnixMillis> parse_timestamp(std::string_view line) {
   constexpr std::string_view kPrefix = "#TS:";
   if (!line.starts_with(kPrefix)) return std::nullopt;
   line.remove_prefix(kPrefix.size());
-  const std::int64_t seconds =
-      parse_integer(line.substr(0, line.find_first_of("\r\n"))).value_or(0);
-  if (seconds <= 0 || seconds > std::numeric_limits<std::int64_t>::max() / 1000)
-    return std::nullopt;
-  return from_unix_ms(1000 * seconds);
+  return parse_unix_seconds(line.substr(0, line.find_first_of("\r\n")));
 }
 
 class Reader {
@@ -52,8 +48,7 @@ class Reader {
     foreign_ = foreign_ || !file_->base;
     const std::string_view start = window.view(0, kAnnotationBytesMax);
     if (start.starts_with(IncrHeader::kPrefix)) refuse(0, "its header is not sound");
-    const bool has_rdb = start.starts_with("REDIS") || start.starts_with("VALKEY");
-    read_plain(window, has_rdb ? visitor_.rdb(*file_) : 0);
+    read_plain(window, rdb::has_magic(start) ? visitor_.rdb(*file_) : 0);
   }
 
   void read_commits(IncrReader& commits) {

@@ -1,5 +1,7 @@
 #include "storage/aof/incr_reader.h"
 
+#include <algorithm>
+
 #include "spillway/hash.h"
 #include "spillway/resp/request_parser.h"
 
@@ -29,6 +31,12 @@ IncrReader::Tail IncrReader::examine_tail() {
     if (found->trailer.synced_bytes > offset_) return Tail::kDamaged;
   }
   return tail_is_foreign() ? Tail::kForeign : Tail::kTorn;
+}
+
+bool IncrReader::ends_in_trailer() {
+  auto found = find_trailer(size() - std::min<std::uint64_t>(size(), kAnnotationBytesMax));
+  while (found && found->end < size()) found = find_trailer(found->end);
+  return found.has_value();
 }
 
 // Redis appends only to a file without padding, and starts with a SELECT in capitals, which ours

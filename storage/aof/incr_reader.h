@@ -42,6 +42,7 @@ class IncrReader {
   // Nothing once no sound commit follows.
   std::optional<Commit> next();
   Tail examine_tail();
+  bool ends_in_trailer();
 
  private:
   struct Found {

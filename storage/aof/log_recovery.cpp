@@ -14,7 +14,8 @@ const IncrHeader& header_of(const IncrReader& reader, const std::string& path) {
   if (!reader.header()) {
     throw StorageError(
         path +
-        " does not start with Spillway's header: it is damaged at offset 0, or Redis wrote it");
+        " does not start with Spillway's header: it is damaged at offset 0, or Redis wrote it. "
+        "To import the log as Redis left it, move `store` out of the directory");
   }
   return *reader.header();
 }
@@ -50,6 +51,24 @@ void check_nothing_follows(const AofDirectory& directory, Lineage lineage, std::
 }
 
 }  // namespace
+
+LogAuthor author_of_log(const AofDirectory& directory) {
+  const std::optional<Manifest> manifest = directory.manifest();
+  if (!manifest) return LogAuthor::kNobody;
+  if (manifest->incrs.empty()) return LogAuthor::kRedis;
+  IncrReader reader(directory.files(), directory.path(manifest->incrs.back().name));
+  if (!reader.header()) {
+    const bool damaged =
+        reader.window().view(0, kAnnotationBytesMax).starts_with(IncrHeader::kPrefix);
+    return damaged ? LogAuthor::kSpillway : LogAuthor::kRedis;
+  }
+  if (reader.size() % kIncrPaddingUnit == 0 || reader.ends_in_trailer())
+    return LogAuthor::kSpillway;
+  while (reader.next()) {
+  }
+  return reader.examine_tail() == IncrReader::Tail::kForeign ? LogAuthor::kBoth
+                                                             : LogAuthor::kSpillway;
+}
 
 std::optional<Lineage> identify_log(const AofDirectory& directory) {
   const std::optional<Manifest> manifest = directory.manifest();

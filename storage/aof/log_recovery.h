@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +10,17 @@
 #include "storage/format.h"
 
 namespace spillway {
+
+enum class LogAuthor : std::uint8_t {
+  kNobody,
+  kSpillway,
+  kRedis,
+  // Redis has added commands to Spillway's last file.
+  kBoth,
+};
+
+// Judged by the last incr file, and quickly unless Redis has added to that.
+LogAuthor author_of_log(const AofDirectory& directory);
 
 // The lineage of the log, or nothing if there is no log. Throws StorageError if Spillway did not
 // write it, or a newer Spillway did.

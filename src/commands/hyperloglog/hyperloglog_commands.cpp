@@ -24,10 +24,12 @@ using Outcome = HyperLogLog::Outcome;
 constexpr const char* kCorrupt = "INVALIDOBJ Corrupted HLL object detected";
 
 // Replay must give the same bytes under any setting, since later commands may treat them as a
-// string. So it has no limit of its own, and each promotion is logged as its result.
+// string. So it has no limit of its own, and each promotion is logged as its result. Redis
+// logs the command instead.
 std::size_t sparse_bytes_max(CommandContext& ctx) {
-  return ctx.unit().replaying() ? std::numeric_limits<std::size_t>::max()
-                                : ctx.settings().hll_sparse_max_bytes;
+  return ctx.unit().replaying() && ctx.session().role != Role::kPrimary
+             ? std::numeric_limits<std::size_t>::max()
+             : ctx.settings().hll_sparse_max_bytes;
 }
 
 void conclude(CommandContext& ctx, const Key& key, Outcome outcome) {

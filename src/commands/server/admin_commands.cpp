@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "commands/command_context.h"
@@ -46,18 +48,23 @@ void bgrewriteaof(CommandContext& ctx) {
   ctx.reply().status("Background append only file rewriting started");
 }
 
-// Every write is durable already and no replica is waited for, so the modes all come to the same.
 void shut_down(CommandContext& ctx) {
   constexpr Alternative<bool> kSaveModes[] = {{"save", true}, {"nosave", false}};
   Choice<bool> save;
   bool hurry = false;
+  bool force = false;
   bool cancel = false;
   parse_options(ctx.args(), 1, [&](OptionParser& option) {
     return option.choice(kSaveModes, save) || option.flag("now", hurry) ||
-           option.flag("force", hurry) || option.flag("abort", cancel);
+           option.flag("force", force) || option.flag("abort", cancel);
   });
   if (cancel) {
-    throw CommandError(save.kind || hurry ? errors::kSyntax : "ERR No shutdown in progress.");
+    throw CommandError(save.kind || hurry || force ? errors::kSyntax
+                                                   : "ERR No shutdown in progress.");
+  }
+  const bool saves = save.kind.value_or(!ctx.settings().save_rules.empty());
+  if (!ctx.server().save_before_stop(saves) && !force) {
+    throw CommandError("ERR Errors trying to SHUTDOWN. Check logs.");
   }
   ctx.server().shut_down();
   ctx.session().closing = true;
@@ -66,6 +73,21 @@ void shut_down(CommandContext& ctx) {
 void debug_spill(CommandContext& ctx) {
   if (!ctx.may_block()) throw CommandError("ERR DEBUG SPILL is not allowed inside a transaction");
   ctx.server().spill_everything();
+  ctx.reply().ok();
+}
+
+void debug_reload(CommandContext& ctx) {
+  if (!ctx.may_block()) throw CommandError("ERR DEBUG RELOAD is not allowed inside a transaction");
+  ctx.server().reload();
+  ctx.reply().ok();
+}
+
+void debug_sleep(CommandContext& ctx) {
+  constexpr double kSecondsMax = 1e9;
+  const double seconds = std::strtod(std::string(ctx.args().bytes(2)).c_str(), nullptr);
+  if (seconds > 0) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds, kSecondsMax)));
+  }
   ctx.reply().ok();
 }
 
@@ -82,6 +104,15 @@ constexpr CommandSpec kDebugSubcommands[] = {
      .arity = 2,
      .handler = debug_spill,
      .summary = "Checkpoints, then drops every key from memory. They stay on disk."},
+    {.name = "reload",
+     .arity = 2,
+     .handler = debug_reload,
+     .summary = "Saves the RDB file, and replaces the data with what it reads back."},
+    {.name = "sleep",
+     .arity = 3,
+     .handler = debug_sleep,
+     .summary = "Holds up the whole server.",
+     .usage = "<seconds>"},
     {.name = "set-active-expire",
      .arity = 3,
      .handler = debug_set_active_expire,

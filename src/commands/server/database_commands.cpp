@@ -5,6 +5,8 @@
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/option_parser.h"
+#include "commands/server_control.h"
+#include "commands/transfer/save_control.h"
 
 namespace spillway {
 namespace {
@@ -31,6 +33,9 @@ void flushall(CommandContext& ctx) {
   check_flush_mode(ctx.args());
   for (std::uint32_t database = 0; database < ctx.settings().databases; ++database) {
     ctx.unit().flush(database);
+  }
+  if (!ctx.unit().replaying() && !ctx.settings().save_rules.empty()) {
+    ctx.server().saving().start_over();
   }
   ctx.unit().note_replacement();
   ctx.reply().ok();
