@@ -166,30 +166,32 @@ TEST_P(HandoverTest, RedisLoadsALogThatWasRecoveredFromAKill) {
   expect_contents(redis(), contents);
 }
 
-TEST_P(HandoverTest, WritesThatRedisAddedAreRefusedAndKept) {
+TEST_P(HandoverTest, WritesThatRedisAddedAreTakenUp) {
   Contents contents = fill_and_stop();
-  write_in_redis();
-  expect_refusal(spillway(), "that Spillway did not write");
+  write_in_redis("--appendonly yes --aof-timestamp-enabled yes");
   contents["0 theirs"] = "-1 1";
+  expect_contents(spillway(), contents);
   expect_contents(redis(), contents);
 }
 
-TEST_P(HandoverTest, CuttingWhereTheRefusalSaysGivesUpOnlyRedisWrites) {
+TEST_P(HandoverTest, LogThatRedisRewroteIsImportedOnceTheStoreIsGone) {
   const Contents contents = fill_and_stop();
-  write_in_redis("--appendonly yes --aof-timestamp-enabled yes");
-  const std::string incr = directory_ / "appendonlydir/appendonly.aof.2.incr.aof";
-  const std::string lead = "appendonly.aof.2.incr.aof holds commands from offset ";
-  const std::string output = expect_refusal(spillway(), lead);
-  std::filesystem::resize_file(incr, std::stoull(output.substr(output.find(lead) + lead.size())));
-  expect_contents(spillway(), contents);
-}
-
-TEST_P(HandoverTest, LogThatRedisRewroteIsRefused) {
-  fill_and_stop();
   ServerProcess server(redis());
   rewrite_base(server);
   stop(server);
-  expect_refusal(spillway(), "Redis wrote it");
+  expect_refusal(spillway(), "move `store` out of the directory");
+  std::filesystem::remove_all(directory_ / "store");
+  expect_contents(spillway(), contents);
+}
+
+TEST_P(HandoverTest, DumpThatRedisSavedBesideOurDataIsRefusedUntilItIsGone) {
+  const Contents contents = fill_and_stop("--save 3600 1");
+  expect_contents(redis(""), contents);
+  expect_contents(spillway(), contents);
+  write_in_redis("--save 3600 1");
+  expect_refusal(spillway("--appendonly yes"), "may hold writes that Redis took");
+  std::filesystem::remove(directory_ / "dump.rdb");
+  expect_contents(spillway(), contents);
 }
 
 TEST_P(HandoverTest, RedisRefusesTheLogOnlyWhileAppendonlyIsOff) {
@@ -209,14 +211,22 @@ TEST_P(HandoverTest, AppendonlyCanBeTurnedOffAndOnWhileServing) {
   expect_contents(redis(), stop(server));
 }
 
-TEST_P(HandoverTest, RedisOwnLogIsRefusedUntouched) {
-  write_in_redis();
-  expect_refusal(spillway(), "Redis wrote it");
+TEST_P(HandoverTest, RedisOwnLogIsChosenOverItsDumpOnlyByTheSetting) {
+  write_in_redis("--save 3600 1");
+  ServerProcess logging(redis());
+  write_varied_data(logging);
+  const Contents logged = stop(logging);
+  expect_refusal(spillway(), "either may be the newer");
+  expect_contents(spillway("--appendonly yes"), logged);
 }
 
-TEST_P(HandoverTest, RedisOwnSnapshotIsRefusedUntouched) {
-  write_in_redis("--save 3600 1");
-  expect_refusal(spillway(), "dump.rdb is Redis's");
+TEST_P(HandoverTest, RedisOwnDumpIsChosenWithAppendonlyOff) {
+  write_in_redis();
+  ServerProcess saving(redis("--save 3600 1"));
+  write_varied_data(saving);
+  const Contents saved = stop(saving);
+  expect_contents(spillway("--appendonly no"), saved);
+  expect_contents(spillway(), saved);
 }
 
 INSTANTIATE_TEST_SUITE_P(, HandoverTest, testing::Values("debian", "redis", "valkey"),

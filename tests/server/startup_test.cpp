@@ -140,9 +140,9 @@ TEST_F(StartupTest, FewerDatabasesThanHoldDataAreRefused) {
 }
 
 TEST_F(StartupTest, FailureIsAlsoInTheLogFile) {
-  write_file(directory_ / "appendonly.aof", "*1\r\n$8\r\nFLUSHALL\r\n");
-  expect_refusal(run_refused_server(command("--logfile log.txt")), "appendonly.aof is Redis's");
-  EXPECT_THAT(read_file(directory_ / "log.txt"), HasSubstr("appendonly.aof is Redis's"));
+  write_file(directory_ / "appendonly.aof", "no command");
+  expect_refusal(run_refused_server(command("--logfile log.txt")), "appendonly.aof is damaged");
+  EXPECT_THAT(read_file(directory_ / "log.txt"), HasSubstr("appendonly.aof is damaged"));
 }
 
 TEST_F(StartupTest, SettingsThatMeanSomethingElseHereAreLogged) {

@@ -55,12 +55,26 @@ TEST_F(DataDirectoryTest, LostStoreIsRebuiltFromALogOfTheWholeHistory) {
   expect_counter("1");
 }
 
-TEST_F(DataDirectoryTest, LostStoreIsRefusedOnceABaseHoldsData) {
+TEST_F(DataDirectoryTest, LostStoreIsRebuiltFromTheBaseAndTheCommitsAfterIt) {
   rewrite_base();
+  harness_.start();
+  harness_.run("INCR counter");
+  harness_.crash();
+  fs::remove_all(store_);
+  expect_counter("2");
+  harness_.run("INCR counter");
+  harness_.crash();
+  expect_counter("3");
+}
+
+TEST_F(DataDirectoryTest, LostStoreIsRefusedIfTheLogHasNoBase) {
+  harness_.start("--appendonly no");
+  harness_.run("INCR counter");
+  harness_.stop();
   fs::rename(store_, aside_);
   expect_refusal(store_ + " is missing or empty");
   fs::rename(aside_, store_);
-  expect_counter("1");
+  expect_counter("2");
 }
 
 TEST_F(DataDirectoryTest, OlderStoreCatchesUpFromTheLog) {
