@@ -13,9 +13,20 @@
 namespace spillway {
 namespace {
 
+// While a log is loaded there is no server yet, but a script in that log may call any command.
+struct BuiltParts {
+  Components& operator*() const {
+    if (!parts) throw CommandError("ERR this is not possible while a log is loaded");
+    return *parts;
+  }
+  Components* operator->() const { return &**this; }
+
+  const std::unique_ptr<Components>& parts;
+};
+
 class Control final : public ServerControl {
  public:
-  explicit Control(const std::unique_ptr<Components>& parts) : parts_(parts) {}
+  explicit Control(const std::unique_ptr<Components>& parts) : parts_{parts} {}
 
   void reconfigure(const Settings& settings) override {
     parts_->host.reconfigure(settings);
@@ -98,7 +109,7 @@ class Control final : public ServerControl {
   void shut_down() override { parts_->scheduler.stop(); }
 
  private:
-  const std::unique_ptr<Components>& parts_;
+  const BuiltParts parts_;
 };
 
 }  // namespace

@@ -7,14 +7,23 @@
 #include "commands/dispatcher.h"
 
 namespace spillway {
+namespace {
+
+// Whether a log may hold it, and later commands or the data may depend on it.
+bool has_effect(const CommandSpec& spec, const Arguments& args) {
+  if (spec.has(Flag::kWrite | Flag::kMayWrite)) return spec.name != "migrate";
+  return spec.name == "select" ||
+         (args.is(0, "script") && (args.is(1, "load") || args.is(1, "flush")));
+}
+
+}  // namespace
 
 LogRunner::LogRunner(Databases& databases, Fetcher& fetcher, const Services& services,
                      std::function<void(const Failure&)> on_failure)
     : databases_(databases),
       fetcher_(fetcher),
       services_(services),
-      on_failure_(std::move(on_failure)),
-      select_(command_named("select")->spec) {}
+      on_failure_(std::move(on_failure)) {}
 
 std::size_t LogRunner::run(std::string_view commands) {
   constexpr std::size_t kBatchRequests = 256;
@@ -55,7 +64,7 @@ bool LogRunner::execute(const Request& request, std::size_t index) {
   }
   // Only whole transactions come here, and nobody is there to hear a message.
   if (spec->has(Flag::kPubSub) || spec->name == "multi" || spec->name == "exec") return false;
-  if (!spec->has(Flag::kWrite | Flag::kMayWrite) && spec != select_ && !args.is(0, "script")) {
+  if (!has_effect(*spec, args)) {
     if (spec->has(Flag::kReadOnly) || spec->name == "ping") return false;
     return fail(Failure::Kind::kRefused, "ERR this command has no place in a log");
   }

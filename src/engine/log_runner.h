@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 
@@ -50,7 +51,6 @@ class LogRunner {
   Fetcher& fetcher_;
   const Services& services_;
   const std::function<void(const Failure&)> on_failure_;
-  const CommandSpec* const select_;
   UnixMillis now_;
   RequestBatch batch_;
   resp::IgnoredReplies replies_;

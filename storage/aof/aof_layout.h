@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "storage/file/file_system.h"
+#include "storage/format.h"
 
 namespace spillway {
 
@@ -23,6 +25,8 @@ struct AofLayout {
   // Empty for a file that stands alone.
   std::string manifest_path;
   std::vector<AofFile> files;
+  // The commit just before where reading starts, if that is known.
+  std::optional<CommitNumber> after_commit;
 
   std::uint64_t total_bytes() const;
 };

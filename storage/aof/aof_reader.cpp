@@ -28,6 +28,7 @@ class Reader {
   Reader(FileSystem& files, AofVisitor& visitor) : files_(files), visitor_(visitor) {}
 
   AofEnd read(const AofLayout& layout) {
+    commit_ = layout.after_commit;
     for (const AofFile& file : layout.files) {
       file_ = &file;
       last_file_ = &file == &layout.files.back();
@@ -58,15 +59,14 @@ class Reader {
     for (std::uint64_t offset = commits.offset(); const auto commit = commits.next();
          offset = commits.offset()) {
       const CommitNumber number = commit->trailer.number;
-      if (numbered_ && number != position_->commit + (commit->commands.empty() ? 0 : 1)) {
-        refuse(offset, fmt::format("commit {} follows commit {}", number, position_->commit));
+      if (commit_ && number != *commit_ + (commit->commands.empty() ? 0 : 1)) {
+        refuse(offset, fmt::format("commit {} follows commit {}", number, *commit_));
       }
       end_.stopped = !visitor_.time(commit->trailer.time);
       if (end_.stopped) return;
       visit_commit(commit->commands, offset);
-      numbered_ = true;
       position_->offset = commits.offset();
-      position_->commit = number;
+      commit_ = position_->commit = number;
     }
     read_tail(commits);
   }
@@ -76,7 +76,7 @@ class Reader {
       refuse(0, fmt::format("it is not incr file {} of this database", position_->file + 1));
     }
     lineage_ = header.lineage;
-    position_ = {.file = header.sequence, .commit = position_ ? position_->commit : 0};
+    position_ = {.file = header.sequence, .commit = commit_.value_or(0)};
   }
 
   void visit_commit(std::string_view commands, std::uint64_t offset) {
@@ -177,10 +177,10 @@ class Reader {
   AofEnd end_;
   bool foreign_ = false;
 
-  // Of Spillway's own files. The commit's number is known once one has been read.
+  // Of Spillway's own files.
   Lineage lineage_ = 0;
   std::optional<LogPosition> position_;
-  bool numbered_ = false;
+  std::optional<CommitNumber> commit_;
 };
 
 }  // namespace

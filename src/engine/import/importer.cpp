@@ -39,6 +39,7 @@ AofLayout log_after(const LogPosition& position, AofLayout log) {
                                    position.file, log.files.front().path));
   }
   log.files.front().start = position.offset;
+  log.after_commit = position.commit;
   return log;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "commands/server_control.h"
+#include "commands/services.h"
 #include "engine/fetcher.h"
 #include "engine/import/import.h"
 #include "engine/memory_budget.h"
