@@ -8,6 +8,7 @@
 #include "commands/config_commands.h"
 #include "commands/errors.h"
 #include "commands/families.h"
+#include "commands/replication/replication_commands.h"
 #include "spillway/error.h"
 
 namespace spillway {
@@ -71,6 +72,8 @@ constexpr Family kFamilies[] = {
     {"server", module_commands},
     {"generic", dump_commands},
     {"server", save_commands},
+    {"server", replication_commands},
+    {"generic", wait_commands},
 };
 
 NameIndex<Command> index_by_name(const std::vector<Command>& commands) {

@@ -12,6 +12,7 @@
 namespace spillway {
 
 class Dialer;
+class ReplicationControl;
 class SaveControl;
 class Unit;
 struct Session;
@@ -38,6 +39,7 @@ class ServerControl {
   // `rename-command` has taken away.
   virtual std::optional<std::string_view> true_name(std::string_view name) = 0;
 
+  virtual ReplicationControl& replication() = 0;
   // Sends a command that is not logged to the replicas.
   virtual void pass_on(const Arguments& args) = 0;
 
@@ -55,8 +57,9 @@ class ServerControl {
   // Checkpoints and empties the hot set before it returns.
   virtual void spill_everything() = 0;
   virtual void enable_active_expiry(bool enabled) = 0;
-  // The server stops in good order, and runs no command after this one.
-  virtual void shut_down() = 0;
+  // The server stops in good order, and runs no command after this one. Unless it is `urgent`, its
+  // replicas get time to catch up.
+  virtual void shut_down(bool urgent) = 0;
 };
 
 }  // namespace spillway

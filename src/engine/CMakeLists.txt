@@ -37,5 +37,6 @@ spillway_add_library(spillway_engine
   store_keeper.cpp
   warmer.cpp
   write_gate.cpp)
+add_subdirectory(replication)
 target_compile_definitions(spillway_engine PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spillway_engine PUBLIC spillway_commands PRIVATE spillway_loader spillway_rdb spdlog::spdlog)

@@ -28,20 +28,30 @@ std::optional<std::string> Admission::refusal(const Session& session, const Comm
   return std::nullopt;
 }
 
-std::optional<std::string> Admission::refusal(const Session& /*session*/, Flag flags) const {
-  if (!has_any(flags, Flag::kWrite)) return std::nullopt;
-  return gate_.refusal(has_any(flags, Flag::kDenyOom));
+std::optional<std::string> Admission::refusal(const Session& session, Flag flags) const {
+  if (session.role == Role::kPrimary) return std::nullopt;
+  if (has_any(flags, Flag::kWrite)) {
+    if (auto error = gate_.refusal(has_any(flags, Flag::kDenyOom))) return error;
+    if (standing_.too_few_replicas) return "NOREPLICAS Not enough good replicas to write.";
+    if (standing_.following && services_.settings.replica_read_only) {
+      return "READONLY You can't write against a read only replica.";
+    }
+  }
+  if (standing_.stale && !has_any(flags, Flag::kStale)) {
+    return "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
+  }
+  return std::nullopt;
 }
 
 bool Admission::paused(const Session& session, const CommandSpec& spec,
                        const Arguments& args) const {
   const std::optional<Pause>& pause = services_.sessions->pause;
-  if (!pause || session.role == Role::kReplica) return false;
+  if (!pausing() || session.role == Role::kReplica) return false;
   const auto writes = [&](const CommandSpec& each, const Arguments& its_args) {
     if (!each.has(Flag::kMayWrite)) return each.has(Flag::kWrite);
     return !has_any(each.acl, Acl::kScripting) || services_.scripts->may_write(each, its_args);
   };
-  bool held = pause->reads_too || writes(spec, args);
+  bool held = (pause && pause->reads_too) || writes(spec, args);
   if (spec.name == "exec" && session.transaction) {
     session.transaction->for_each([&](const CommandSpec& each, const Arguments& its_args) {
       held = held || writes(each, its_args);

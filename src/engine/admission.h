@@ -17,11 +17,26 @@ class Admission {
 
   // While a command overruns its time: the error for those that may not run beside it.
   std::string busy;
+  // Writes wait meanwhile.
+  bool failing_over = false;
+
+  // As a primary or a replica.
+  struct Standing {
+    bool following = false;
+    // Its data is old, and may not be served.
+    bool stale = false;
+    bool too_few_replicas = false;
+  };
+  void set_standing(Standing standing) { standing_ = standing; }
+  bool pausing() const { return failing_over || services_.sessions->pause; }
+  // Whether overdue keys must stay, for now or for the primary to delete.
+  bool suspends_expiry() const { return pausing() || standing_.following; }
 
   // If so, only the write gate can hold up its requests.
   bool unhindered(const Session& session) const {
     return AccessControl::unrestricted(session) && session.subscriptions == 0 &&
-           session.role == Role::kNormal && busy.empty() && !services_.sessions->pause;
+           session.role == Role::kNormal && busy.empty() && !suspends_expiry() &&
+           !standing_.too_few_replicas;
   }
   bool awaits_password(const Session& session) const {
     return !session.authenticated && !services_.access->open_to_all();
@@ -37,6 +52,7 @@ class Admission {
  private:
   const Services& services_;
   const WriteGate& gate_;
+  Standing standing_;
 };
 
 }  // namespace spillway

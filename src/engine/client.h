@@ -29,6 +29,10 @@ class Client : public std::enable_shared_from_this<Client>, public Link {
   // Drops the connection at once. The engine has forgotten it.
   virtual void hang_up() = 0;
 
+  // For a primary alone: the bytes of a request that has run, and that one has failed.
+  virtual void note_done(std::string_view /*request*/) {}
+  virtual void note_fault(std::string_view /*error*/) {}
+
   resp::Protocol protocol() const final { return writer_.protocol(); }
   Usage usage() const final;
   void push(std::string_view message) final;
@@ -56,6 +60,7 @@ class Client : public std::enable_shared_from_this<Client>, public Link {
   resp::ReplyWriter writer_{replies};
   RequestBatch batch_;
   std::size_t batch_bytes_ = 0;
+  std::size_t noted_bytes_ = 0;
   // The next request to run, and the end of those that are readied.
   std::size_t next_ = 0;
   std::size_t prepared_end_ = 0;

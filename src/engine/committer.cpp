@@ -49,6 +49,7 @@ void Committer::advance(bool more_to_come) {
 
 void Committer::submit() {
   if (builder_.empty()) return;
+  before_submit();
   submitted_ = tail();
   pacer_.note_submitted(now());
   log_.submit(ledger_.open_commit++, builder_.take(log_.spare_buffer()));

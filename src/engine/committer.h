@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
 #include <utility>
@@ -24,6 +25,12 @@ class Committer {
   Committer(LogWriter& log, Ledger& ledger, LogTail tail);
 
   CommitBuilder& builder() { return builder_; }
+  // It sees each commit last, and may add to it.
+  std::function<void()> before_submit = [] {};
+
+  CommitNumber released() const { return released_; }
+  CommitNumber synced() const { return log_.synced(); }
+  void sync_soon() const { log_.sync_soon(); }
 
   // Holds the client's replies from `start` on, unless `commit` is released.
   void hold(Client& client, std::uint64_t start, CommitNumber commit) {

@@ -16,6 +16,7 @@
 #include "engine/mailbox.h"
 #include "engine/memory_budget.h"
 #include "engine/replayer.h"
+#include "engine/replication/replication.h"
 #include "engine/saver.h"
 #include "engine/scheduler.h"
 #include "engine/store_keeper.h"
@@ -82,6 +83,7 @@ struct Components {
   Roster roster{{services, committer, executor, budget, statistics}};
   Scheduler scheduler{{databases, fetcher, committer, checkpointer, gate, admission, names,
                        executor, roster, statistics, services}};
+  Replication replication{*this};
 };
 
 }  // namespace spillway

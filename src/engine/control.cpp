@@ -35,12 +35,14 @@ class Control final : public ServerControl {
     parts_->databases.configure(settings);
     parts_->budget.set_maxmemory(settings.maxmemory_bytes);
     parts_->log.set_policy(settings.appendfsync);
+    parts_->replication.update_restrictions();
     set_log_level(settings.loglevel);
     parts_->rewriter.tick();
   }
 
   void reset_statistics() override {
     parts_->statistics = {};
+    parts_->replication.reset_statistics();
     parts_->services.activity->reset_statistics();
     parts_->databases.ledger().statistics = {};
   }
@@ -69,7 +71,8 @@ class Control final : public ServerControl {
     return parts_->names.true_name(name);
   }
 
-  void pass_on(const Arguments& /*args*/) override {}
+  ReplicationControl& replication() override { return parts_->replication; }
+  void pass_on(const Arguments& args) override { parts_->replication.pass_on(args.words()); }
 
   std::unique_ptr<Dialer> dial() override { return parts_->host.dialer(); }
 
@@ -106,7 +109,7 @@ class Control final : public ServerControl {
   }
 
   void enable_active_expiry(bool enabled) override { parts_->expirer.enable(enabled); }
-  void shut_down() override { parts_->scheduler.stop(); }
+  void shut_down(bool urgent) override { parts_->replication.begin_stop(urgent); }
 
  private:
   const BuiltParts parts_;

@@ -36,7 +36,8 @@ const Services& Engine::services() const { return parts_->services; }
 void Engine::admit(Client& client) { parts_->roster.add(client); }
 Served Engine::serve(Client& client) { return parts_->scheduler.serve(client); }
 void Engine::forget(Client& client) { parts_->roster.remove(client); }
-bool Engine::shutting_down() const { return parts_->scheduler.stopped(); }
+void Engine::request_stop() { parts_->replication.begin_stop(/*urgent=*/false); }
+bool Engine::shutting_down() const { return parts_->replication.ready_to_stop(); }
 
 bool Engine::take_turn() {
   Components& parts = *parts_;
@@ -48,8 +49,9 @@ bool Engine::take_turn() {
   if (now >= parts.next_tick) {
     parts.next_tick = now + kTickPeriod / 2;
     parts.databases.ledger().usage.set_time(parts.clock.now());
-    parts.keeper.tick(now, parts.rewriter.busy() || parts.saver.busy(),
-                      parts.checkpointer.writes_paused(now));
+    parts.keeper.tick(
+        now, parts.rewriter.busy() || parts.saver.busy() || parts.replication.writing_file(),
+        parts.checkpointer.writes_paused(now));
     parts.budget.fit_cache(parts.keeper.usage());
     parts.budget.measure(now);
     parts.rewriter.tick();
@@ -71,10 +73,11 @@ bool Engine::take_turn() {
   parts.checkpointer.advance(now);
   parts.gate.update(now);
   // Before the parked writers, who would take all the room that the gate gives.
-  parts.expirer.suspended = parts.services.sessions->pause.has_value();
+  parts.expirer.suspended = parts.admission.suspends_expiry() || parts.scheduler.stopped();
   more |= parts.gate.open() && parts.expirer.expire_some();
   more |= parts.scheduler.resume_parked();
   parts.services.tracking->tick();
+  more |= parts.replication.advance(now);
   parts.committer.advance(/*more_to_come=*/false);
   const bool syncing = parts.settings.appendfsync == FsyncPolicy::kAlways;
   return more || parts.databases.releasing() || (syncing && parts.committer.worth_polling());
@@ -84,6 +87,7 @@ void Engine::close() {
   Components& parts = *parts_;
   parts.scheduler.stop();
   parts.committer.submit();
+  parts.replication.stop();
   const absl::Cleanup finish_log = [&] {
     parts.log.finish();
     parts.committer.advance(/*more_to_come=*/false);

@@ -41,7 +41,9 @@ class Engine {
   // slice of background work. True if another turn should follow at once.
   bool take_turn();
 
-  // Whether a client has asked for SHUTDOWN.
+  // As SHUTDOWN does. Turns must go on until it is `shutting_down`.
+  void request_stop();
+  // Whether a stop was asked for, and the replicas have caught up or have had their time.
   bool shutting_down() const;
   // Releases the last replies, checkpoints, and leaves a log that Redis loads. A StorageError means
   // that the next start has more to replay, and no more than that.

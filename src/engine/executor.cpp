@@ -91,10 +91,20 @@ bool Executor::interrupt(Client& client, std::string_view error) {
   return true;
 }
 
+void Executor::interrupt_writers(std::string_view error) {
+  for (const auto& [id, session] : sessions_.by_id) {
+    auto& client = static_cast<Client&>(*session->link);
+    const BlockedClients::Request* const request = blocked_.find(client);
+    if (request == nullptr || request->spec->has(Flag::kReadOnly)) continue;
+    interrupt(client, error);
+    session->closing = true;
+  }
+}
+
 void Executor::tick() {
   if (blocked_.size() == 0) return;
   const UnixMillis now = parts_.services.clock.now();
-  if (!sessions_.pause) blocked_.note_time(now);
+  if (!parts_.admission.pausing()) blocked_.note_time(now);
   serve_blocked(now);
   blocked_.poll([&](Client& client, const CommandSpec& spec, const Arguments& args) {
     return retry(client, spec, args, now);
@@ -108,7 +118,8 @@ void Executor::queue(Client& client, const CommandSpec& spec, const Arguments& a
   }
   Transaction& transaction = *client.session.transaction;
   if (!transaction.spoiled) transaction.add(spec, args);
-  if (transaction.bytes() > parts_.services.settings.client_query_buffer_bytes) {
+  if (transaction.bytes() > parts_.services.settings.client_query_buffer_bytes &&
+      client.session.role != Role::kPrimary) {
     spdlog::warn("Closing client {}: its transaction exceeds client-query-buffer-limit",
                  client.session.id);
     ++parts_.statistics.input_limit_disconnections;
@@ -129,7 +140,8 @@ Executed Executor::attempt(Client& client, const CommandSpec& spec, const Argume
             now);
   unit.allow_retry(client.page_waits_ < kPageWaitsMax);
   unit.leaves_usage = client.session.no_touch && spec.name != "touch";
-  if (sessions_.pause) unit.hide_overdue();
+  if (client.session.role == Role::kPrimary) unit.follow();
+  guard_expiry(unit, spec.flags);
   if (client.page_waits_ > 0) unit.random_seed = client.random_seed_;
   CommandContext context(args, client.session, client.writer_, unit, parts_.services);
   Executed outcome = Executed::kDone;
@@ -170,6 +182,8 @@ void Executor::run(Client& client, const CommandSpec& spec, CommandContext& cont
   const std::optional<std::string> error = dispatch(spec, context, start);
   if (error) [[unlikely]] {
     reply_error(client, *error);
+  } else if (context.failed()) [[unlikely]] {
+    client.note_fault("one of its commands has failed");
   }
   if (parts_.admission.busy.empty()) parts_.committer.builder().end_unit();
   if (const Unit& unit = context.unit(); unit.edits() > 0) {
@@ -187,6 +201,14 @@ void Executor::run(Client& client, const CommandSpec& spec, CommandContext& cont
   const bool pushed = !error && spec.has(Flag::kPubSub) && spec.has(Flag::kWhileSubscribed);
   if (client.session.reply_mode != ReplyMode::kOn)
     apply_reply_mode(client, pushed ? client.replies.end() : start);
+}
+
+void Executor::guard_expiry(Unit& unit, Flag flags) const {
+  if (!parts_.admission.suspends_expiry() || unit.replaying()) return;
+  // What may write to an overdue key must delete it first, or its log would not replay.
+  const bool may_write = !parts_.services.settings.replica_read_only &&
+                         !parts_.admission.pausing() && !has_any(flags, Flag::kReadOnly);
+  if (!may_write) unit.hide_overdue();
 }
 
 void Executor::take_back(Client& client, std::uint64_t start, Unit& unit) const {
@@ -216,6 +238,7 @@ void Executor::serve_blocked(UnixMillis now) {
                            std::string_view name) -> std::optional<ValueType> {
     try {
       Unit unit(parts_.databases, &log, now);
+      guard_expiry(unit, Flag::kReadOnly);
       const Key key = unit.find(database, name, Lookup::kPeek);
       log.end_unit();
       if (key.exists()) return key.type();
@@ -233,6 +256,7 @@ std::optional<Wait> Executor::retry(Client& client, const CommandSpec& spec, con
                                     UnixMillis now) {
   const std::uint64_t start = client.replies.end();
   Unit unit(parts_.databases, &parts_.committer.builder(), now);
+  guard_expiry(unit, spec.flags);
   CommandContext context(args, client.session, client.writer_, unit, parts_.services);
   std::optional<Wait> wait;
   start_timing();
@@ -263,6 +287,7 @@ void Executor::unblock(Client& client) {
 
 void Executor::reply_error(Client& client, std::string_view error) const {
   activity_.note_error(error);
+  client.note_fault(error);
   client.writer_.error(error);
 }
 

@@ -66,6 +66,8 @@ class Executor {
   }
   // See Link::unblock.
   bool interrupt(Client& client, std::string_view error);
+  // The same for all that do more than read, who are then closed.
+  void interrupt_writers(std::string_view error);
   // Answers blocked clients whose time is up, or whose keys changed by themselves.
   void tick();
   // Those that were blocked and have their replies, and must be resumed.
@@ -80,6 +82,7 @@ class Executor {
   // Sets `wait` if it has blocked.
   void run(Client& client, const CommandSpec& spec, CommandContext& context, std::uint64_t start,
            std::optional<Wait>& wait);
+  void guard_expiry(Unit& unit, Flag flags) const;
   void take_back(Client& client, std::uint64_t start, Unit& unit) const;
   void begin_reply(Client& client) const;
   void end_reply(Client& client) const;

@@ -5,6 +5,7 @@
 
 #include "commands/command_table.h"
 #include "commands/dispatcher.h"
+#include "engine/replication/point_annotation.h"
 
 namespace spillway {
 namespace {
@@ -59,6 +60,10 @@ bool LogRunner::execute(const Request& request, std::size_t index) {
   };
   const CommandSpec* const spec = request.spec;
   if (spec == nullptr) {
+    if (const auto point = point_annotation::parse(args)) {
+      databases_.replication = *point;
+      return false;
+    }
     return fail(identify_command(args) ? Failure::Kind::kRefused : Failure::Kind::kUnknown,
                 explain_refusal(args));
   }
@@ -69,6 +74,8 @@ bool LogRunner::execute(const Request& request, std::size_t index) {
     return fail(Failure::Kind::kRefused, "ERR this command has no place in a log");
   }
 
+  // The data leaves the point that it was at, and a replica's commit ends by naming the next.
+  databases_.replication.id.clear();
   replies_.tail.clear();
   Unit unit(databases_, nullptr, now_);
   CommandContext context(args, session, writer_, unit, services_);

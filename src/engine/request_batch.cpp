@@ -22,6 +22,7 @@ std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max
       if (words_.views.size() == first_word) continue;
 
       Request& request = requests_.emplace_back();
+      request.end_byte = parsed;
       request.first_word = static_cast<std::uint32_t>(first_word);
       request.word_count = static_cast<std::uint32_t>(words_.views.size() - first_word);
       if (names != nullptr && names->changed()) [[unlikely]] {

@@ -22,6 +22,8 @@ struct Request {
   bool hidden = false;
   std::uint32_t first_word = 0;
   std::uint32_t word_count = 0;
+  // In the input.
+  std::size_t end_byte = 0;
 };
 
 // Requests that were parsed together, so that their keys can be readied together. They view the

@@ -37,7 +37,8 @@ Served Scheduler::serve(Client& client) {
   parts_.roster.limit_output(client);
   if (client.session.closing) served = Served::kFinished;
   client.being_served_ = false;
-  parts_.committer.hold(client, start, parts_.executor.take_dependency());
+  const CommitNumber dependency = parts_.executor.take_dependency();
+  if (client.session.role != Role::kPrimary) parts_.committer.hold(client, start, dependency);
   if (client.replies.tail.size() > resp::ReplySink::kTailBytesMax) client.replies.retire_tail();
   parts_.committer.advance(/*more_to_come=*/true);
   if (parts_.databases.excess_bytes() > 0) parts_.databases.spill(kExcessBytesMax / 8);
@@ -57,7 +58,7 @@ bool Scheduler::resume_parked() {
   std::optional<Pause>& pause = parts_.services.sessions->pause;
   if (pause && parts_.services.clock.now() >= pause->end) pause.reset();
   std::erase_if(paused_, [](const auto& client) { return client->session.closing; });
-  if (!pause) resume(paused_);
+  if (!parts_.admission.pausing()) resume(paused_);
   parts_.executor.tick();
   Clients unblocked = parts_.executor.take_unblocked();
   resume(unblocked);
@@ -66,7 +67,8 @@ bool Scheduler::resume_parked() {
 
 Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
   client.paused_ = false;
-  while (!client.session.closing && !client.replies.overflowed() && !stopped_) {
+  while (!client.session.closing && !client.replies.overflowed() &&
+         (!stopped_ || client.session.role == Role::kReplica)) {
     if (client.next_ == client.batch_.size()) {
       if (const std::optional<std::string>& error = client.batch_.protocol_error()) {
         parts_.executor.reject(client, nullptr, "ERR Protocol error: " + *error);
@@ -87,16 +89,25 @@ Served Scheduler::run_requests(Client& client, std::uint64_t yield_at) {
 }
 
 bool Scheduler::parse_batch(Client& client) const {
+  const bool primary = client.session.role == Role::kPrimary;
+  if (primary) note_done(client, client.batch_bytes_);
+  client.noted_bytes_ = 0;
   client.input.consume(client.batch_bytes_);
-  client.batch_.parser().limit_bulk_bytes(parts_.services.settings.proto_max_bulk_bytes);
+  client.batch_.parser().limit_bulk_bytes(primary ? 2 * kGiB
+                                                  : parts_.services.settings.proto_max_bulk_bytes);
   // What follows a password is no longer bound by a stranger's limits.
   const bool stranger = parts_.admission.awaits_password(client.session);
   client.batch_.parser().distrust(stranger);
-  client.batch_bytes_ =
-      client.batch_.parse(client.input.view(), stranger ? 1 : kBatchRequests, &parts_.names);
+  client.batch_bytes_ = client.batch_.parse(client.input.view(), stranger ? 1 : kBatchRequests,
+                                            primary ? nullptr : &parts_.names);
   client.session.batches += client.batch_bytes_ > 0 ? 1 : 0;
   client.next_ = client.prepared_end_ = client.rehearsals_ = 0;
   return client.batch_bytes_ > 0 || client.batch_.protocol_error();
+}
+
+void Scheduler::note_done(Client& client, std::size_t end_byte) {
+  const std::size_t start = std::exchange(client.noted_bytes_, end_byte);
+  client.note_done(client.input.view().substr(start, end_byte - start));
 }
 
 bool Scheduler::park(Client& client, Clients& parked) {
@@ -189,6 +200,8 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
       return park(client, awaiting_gate_);
     }
     if (outcome != Executed::kAwaitsPages) ++client.next_;
+    if (outcome == Executed::kDone && client.session.role == Role::kPrimary)
+      note_done(client, request.end_byte);
     if (outcome != Executed::kDone) [[unlikely]] {
       // What was fetched for the rest may spill in a long wait.
       if (outcome == Executed::kBlocked) client.prepared_end_ = client.next_;
@@ -217,9 +230,13 @@ Scheduler::Verdict Scheduler::admit(Client& client, const CommandSpec& spec, con
     park(client, paused_);
     return Verdict::kParked;
   }
+  if (!gated || spec.has(Flag::kPubSub)) return Verdict::kRun;
+  // A primary's write cannot be refused, and waits instead.
+  const bool primary = client.session.role == Role::kPrimary;
+  const bool refused = parts_.gate.refusal(primary && has_any(flags, Flag::kDenyOom)).has_value();
   // A script may only read, and learns of a refusal from its first write.
-  if (!gated || spec.has(Flag::kPubSub) || parts_.gate.refusal(false)) return Verdict::kRun;
-  if (!parts_.gate.open()) {
+  if (refused && !primary) return Verdict::kRun;
+  if (refused || !parts_.gate.open()) {
     ++parts_.statistics.write_pauses;
     park(client, awaiting_gate_);
     return Verdict::kParked;

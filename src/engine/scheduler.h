@@ -40,7 +40,7 @@ class Scheduler {
   // Gives parked clients another try. True if one should have another straight away.
   bool resume_parked();
   std::size_t paused_clients() const { return paused_.size(); }
-  // No request runs after this.
+  // No request runs after this, but for those of replicas.
   void stop() { stopped_ = true; }
   bool stopped() const { return stopped_; }
 
@@ -49,6 +49,7 @@ class Scheduler {
 
   Served run_requests(Client& client, std::uint64_t yield_at);
   bool parse_batch(Client& client) const;
+  static void note_done(Client& client, std::size_t end_byte);
   // These return false if they parked the client.
   static bool park(Client& client, Clients& parked);
   bool prepare(Client& client);

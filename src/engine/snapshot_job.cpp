@@ -54,9 +54,15 @@ void SnapshotJob::start(const Snapshot& snapshot, const StoreState& state) {
 bool SnapshotJob::write(const Order& order, const Snapshot& snapshot,
                         const StoreState& state) const {
   FileSystem& files = parts_.files;
+  rdb::WriteOptions options{.style = order.style};
+  if (const ReplicationPoint& point = state.replication; order.names_point) {
+    options.aux = {{"repl-stream-db", std::to_string(point.database)},
+                   {"repl-id", point.id},
+                   {"repl-offset", std::to_string(point.offset)}};
+  }
   try {
     if (rdb::write_snapshot(files.open(order.draft_path, OpenMode::kReplace), parts_.store,
-                            snapshot, state, cancelled_, {.style = order.style})) {
+                            snapshot, state, cancelled_, options)) {
       order.publish(state);
       return true;
     }

@@ -33,6 +33,8 @@ class SnapshotJob {
     RdbStyle style;
     // Runs on the job's thread once the draft is durable. It may throw StorageError.
     std::function<void(const StoreState& state)> publish;
+    // Whether the file says where in the history of replication it was taken.
+    bool names_point = false;
   };
 
   struct Outcome {

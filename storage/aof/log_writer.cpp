@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "spillway/scheduling.h"
@@ -33,6 +34,7 @@ LogWriter::LogWriter(AofDirectory& directory, Lineage lineage, CommitNumber last
       on_release_(std::move(on_release)),
       policy_(policy),
       released_(last_commit),
+      synced_(last_commit),
       file_(directory.start_incr(lineage, last_commit)),
       writer_([this] { halt_on_failure([this] { write_until_stopped(); }); }),
       syncer_([this] { sync_each_second(); }) {
@@ -61,7 +63,18 @@ std::future<LogPosition> LogWriter::mark(bool rotate) {
 
 void LogWriter::sync() {
   const std::lock_guard lock(file_mutex_);
+  const CommitNumber written = released_;
   halt_on_failure([this] { file_->sync(); });
+  synced_ = std::max<CommitNumber>(synced_, written);
+}
+
+void LogWriter::sync_soon() {
+  if (synced_ >= released_) return;
+  {
+    const std::lock_guard lock(mutex_);
+    sync_wanted_ = true;
+  }
+  syncer_called_.notify_one();
 }
 
 void LogWriter::finish() {
@@ -83,7 +96,7 @@ void LogWriter::stop_threads() {
     if (std::exchange(stopping_, true)) return;
   }
   work_arrived_.notify_one();
-  stop_arrived_.notify_one();
+  syncer_called_.notify_one();
   writer_.join();
   syncer_.join();
 }
@@ -107,9 +120,13 @@ void LogWriter::write_until_stopped() {
 
 void LogWriter::sync_each_second() {
   std::unique_lock lock(mutex_);
-  while (!stop_arrived_.wait_for(lock, 1s, [this] { return stopping_; })) {
+  while (true) {
+    syncer_called_.wait_for(lock, 1s, [this] { return stopping_ || sync_wanted_; });
+    if (stopping_) return;
+    const bool wanted = std::exchange(sync_wanted_, false);
     lock.unlock();
-    if (policy_ != FsyncPolicy::kNo) sync();
+    if (wanted || policy_ != FsyncPolicy::kNo) sync();
+    if (wanted) on_release_();
     lock.lock();
   }
 }
@@ -119,6 +136,7 @@ void LogWriter::perform(Commit& commit) {
   if (policy_ == FsyncPolicy::kAlways) {
     const std::lock_guard lock(file_mutex_);
     file_->append_durably(commit.number, clock_.now(), commit.commands);
+    synced_ = commit.number;
   } else {
     file_->append(commit.number, clock_.now(), commit.commands);
   }

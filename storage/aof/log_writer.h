@@ -36,11 +36,14 @@ class LogWriter {
   std::future<LogPosition> mark(bool rotate);
   // Makes durable all that is released or marked.
   void sync();
+  // The same on another thread, which then calls `on_release`.
+  void sync_soon();
   // Writes what is left, then closes the file in a form that Redis loads.
   void finish();
 
   // The newest commit that may be acknowledged under the fsync policy.
   CommitNumber released() const { return released_; }
+  CommitNumber synced() const { return synced_; }
   std::size_t queued_bytes() const { return queued_bytes_; }
   std::uint64_t file_bytes() const { return file_bytes_; }
   FsyncPolicy policy() const { return policy_; }
@@ -70,6 +73,7 @@ class LogWriter {
   const std::function<void()> on_release_;
   std::atomic<FsyncPolicy> policy_;
   std::atomic<CommitNumber> released_;
+  std::atomic<CommitNumber> synced_;
   std::atomic<std::size_t> queued_bytes_ = 0;
   std::atomic<std::uint64_t> file_bytes_ = 0;
 
@@ -79,9 +83,10 @@ class LogWriter {
 
   std::mutex mutex_;
   std::condition_variable work_arrived_;
-  std::condition_variable stop_arrived_;
+  std::condition_variable syncer_called_;
   std::deque<Task> tasks_;
   ByteBuffer spare_;
+  bool sync_wanted_ = false;
   bool stopping_ = false;
 
   std::thread writer_;

@@ -66,7 +66,7 @@ void shut_down(CommandContext& ctx) {
   if (!ctx.server().save_before_stop(saves) && !force) {
     throw CommandError("ERR Errors trying to SHUTDOWN. Check logs.");
   }
-  ctx.server().shut_down();
+  ctx.server().shut_down(hurry);
   ctx.session().closing = true;
 }
 

@@ -61,7 +61,7 @@ void reset(CommandContext& ctx) {
   ctx.reply().status("RESET");
 }
 
-void write_greeting(resp::ReplyWriter& reply, const Session& session) {
+void write_greeting(resp::ReplyWriter& reply, const Session& session, const Settings& settings) {
   reply.map(7);
   for (const std::string_view word : {"server", "redis", "version", kRedisVersion}) {
     reply.bulk(word);
@@ -70,7 +70,8 @@ void write_greeting(resp::ReplyWriter& reply, const Session& session) {
   reply.integer(static_cast<std::int64_t>(reply.protocol()));
   reply.bulk("id");
   reply.count(session.id);
-  for (const std::string_view word : {"mode", "standalone", "role", "master"}) reply.bulk(word);
+  for (const std::string_view word : {"mode", "standalone", "role"}) reply.bulk(word);
+  reply.bulk(settings.replicaof ? "replica" : "master");
   reply.bulk("modules");
   reply.array(0);
 }
@@ -103,7 +104,7 @@ void hello(CommandContext& ctx) {
 
   if (name) ctx.session().name = *name;
   ctx.reply().set_protocol(protocol);
-  write_greeting(ctx.reply(), ctx.session());
+  write_greeting(ctx.reply(), ctx.session(), ctx.settings());
 }
 
 constexpr Flag kAlwaysAllowed = Flag::kNoScript | Flag::kLoading | Flag::kStale | Flag::kFast |

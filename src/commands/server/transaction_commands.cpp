@@ -40,7 +40,10 @@ void exec(CommandContext& ctx) {
   ctx.reply().array(transaction.size());
   transaction.for_each([&](const CommandSpec& spec, const Arguments& args) {
     CommandContext nested = ctx.nested(args, ctx.reply(), Origin::kTransaction);
-    if (const auto error = dispatch_nested(spec, nested)) ctx.reply().error(*error);
+    if (const auto error = dispatch_nested(spec, nested)) {
+      ctx.reply().error(*error);
+      if (session.role == Role::kPrimary) ctx.note_failure();
+    }
   });
 }
 

@@ -1,0 +1,1 @@
+target_sources(spillway_commands PRIVATE replication_commands.cpp wait_commands.cpp)

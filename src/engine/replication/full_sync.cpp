@@ -1,0 +1,69 @@
+#include "engine/replication/full_sync.h"
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "keyspace/unit.h"
+
+namespace spillway {
+
+FullSync::FullSync(const Parts& parts, Agreement agreement)
+    : parts_(parts),
+      agreement_(std::move(agreement)),
+      reader_(*agreement_.file, "the primary's data"),
+      loader_(reader_, parts.databases, parts.settings,
+              {.database_offset = parts.settings.databases}) {}
+
+FullSync::~FullSync() {
+  const std::uint32_t count = parts_.settings.databases;
+  for (std::uint32_t index = 0; index < count; ++index) parts_.databases.flush(count + index);
+}
+
+void FullSync::load_slice() {
+  loading_ = loader_.load_slice();
+  if (loading_) return;
+  parts_.snapshots.request(
+      [settled = settled_](const Snapshot&, const StoreState&) { *settled = true; });
+}
+
+std::uint64_t FullSync::publish() {
+  loader::Loaded& loaded = loader_.loaded();
+  const std::int64_t database = parse_integer(loaded.aux["repl-stream-db"]).value_or(0);
+  if (database >= parts_.settings.databases) reader_.fail("it is in a database beyond `databases`");
+  agreement_.point.database = static_cast<std::uint32_t>(std::max<std::int64_t>(database, 0));
+
+  // From here on no log claims to hold all the data, until a new base has been written.
+  parts_.rewriter.cancel();
+  start_log_afresh();
+  try {
+    Unit unit(parts_.databases, nullptr, {});
+    const std::uint32_t count = parts_.settings.databases;
+    std::set<std::uint32_t> used;
+    for (const std::uint32_t index : parts_.databases.in_use()) used.insert(index % count);
+    for (const std::uint32_t index : used) {
+      unit.swap_databases(index, count + index);
+      parts_.databases.flush(count + index);
+    }
+    unit.note_replacement();
+    unit.set_libraries(
+        std::make_shared<const std::vector<std::string>>(std::move(loaded.libraries)));
+    parts_.history.replace(agreement_.point);
+    start_log_afresh();
+  } catch (const StorageError& error) {
+    // Later commits would be replayed on the old data.
+    halt(std::string("a full sync could not be stored: ") + error.what());
+  }
+  return loaded.keys;
+}
+
+void FullSync::start_log_afresh() const {
+  const auto file = std::make_shared<std::uint64_t>();
+  parts_.snapshots.request(
+      [file](const Snapshot&, const StoreState& state) { *file = state.log_position.file; },
+      LogCut::kAtNewFile);
+  parts_.checkpointer.checkpoint_everything();
+  parts_.aof.trim(*file);
+}
+
+}  // namespace spillway
