@@ -1,5 +1,6 @@
 spillway_add_library(spillway_loader
   collector.cpp
+  filter_loader.cpp
   hash_loader.cpp
   load_rdb.cpp
   load_value.cpp

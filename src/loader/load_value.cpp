@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 
+#include "loader/filter_loader.h"
 #include "loader/value_loaders.h"
 #include "storage/rdb/module_items.h"
 #include "values/list/list.h"
@@ -56,7 +57,16 @@ void load_module_value(const Loading& loading) {
 
 // By ValueType. Those of modules' types come last, each as load_module_value<its function>.
 constexpr std::array<void (*)(const Loading&), kTypeCount> kLoaders = {
-    load_string, load_hash, load_list, load_set, load_zset, load_stream,
+    load_string,
+    load_hash,
+    load_list,
+    load_set,
+    load_zset,
+    load_stream,
+    load_module_value<load_bloom_filter>,
+    load_module_value<load_cuckoo_filter>,
+    load_module_value<load_count_min_sketch>,
+    load_module_value<load_top_k>,
 };
 
 }  // namespace

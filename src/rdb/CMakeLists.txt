@@ -1,5 +1,6 @@
 spillway_add_library(spillway_rdb
   dump.cpp
+  filter_writer.cpp
   hash_writer.cpp
   list_writer.cpp
   listpack_encoder.cpp

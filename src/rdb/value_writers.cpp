@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 
+#include "rdb/filter_writer.h"
+
 namespace spillway::rdb {
 namespace {
 
@@ -10,7 +12,10 @@ using Writer = void (*)(RdbWriter& out, std::string_view name, Body& body);
 
 // By ValueType. Those of modules' types come last, and use ModuleWriter.
 constexpr std::array<Writer, kTypeCount> kWriters = {
-    write_string, write_hash, write_list, write_set, write_zset, write_stream,
+    write_string,       write_hash,          write_list,
+    write_set,          write_zset,          write_stream,
+    write_bloom_filter, write_cuckoo_filter, write_count_min_sketch,
+    write_top_k,
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ TEST_P(ConnectionTest, HelloSwitchesTheProtocol) {
   EXPECT_THAT(greeting.texts(),
               ElementsAre("server", "redis", "version", "8.8.0", "proto", "3", "id", testing::_,
                           "mode", "standalone", "role", "master", "modules", ""));
+  EXPECT_EQ(greeting.elements.back(), run("MODULE LIST"));
   EXPECT_EQ(harness.client().session.name, "worker");
   EXPECT_EQ(run("HELLO"), greeting);
   EXPECT_EQ(run("GET a"), Reply::resp3_null());

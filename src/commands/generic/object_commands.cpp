@@ -30,6 +30,7 @@ std::string_view string_encoding(const Key& key) {
 
 void encoding(CommandContext& ctx, const Key& key) {
   if (key.type() == ValueType::kString) return ctx.reply().bulk(string_encoding(key));
+  if (key.type() >= ValueType::kBloom) return ctx.reply().bulk("raw");
   KeyBody body(key, key.type());
   ctx.reply().bulk(encoding_name(Tree(body).meta<Encoding>()));
 }

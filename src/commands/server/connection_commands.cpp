@@ -8,6 +8,7 @@
 #include "commands/client/client_description.h"
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/filters/module_commands.h"
 #include "commands/option_parser.h"
 #include "commands/redis_version.h"
 
@@ -73,7 +74,7 @@ void write_greeting(resp::ReplyWriter& reply, const Session& session, const Sett
   for (const std::string_view word : {"mode", "standalone", "role"}) reply.bulk(word);
   reply.bulk(settings.replicaof ? "replica" : "master");
   reply.bulk("modules");
-  reply.array(0);
+  reply_modules(reply);
 }
 
 void hello(CommandContext& ctx) {

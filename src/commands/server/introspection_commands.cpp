@@ -8,6 +8,7 @@
 #include "commands/command_context.h"
 #include "commands/command_table.h"
 #include "commands/families.h"
+#include "commands/filters/module_commands.h"
 #include "commands/help.h"
 #include "commands/option_parser.h"
 #include "commands/server/command_description.h"
@@ -57,7 +58,8 @@ bool passes(const CommandSpec& spec, const Choice<Filter>& filter) {
     return has_any(spec.categories(), acl_category_named(filter.value));
   }
   if (filter.kind == Filter::kPattern) return glob_matches(filter.value, spec.name, true);
-  return filter.kind != Filter::kModule;
+  return filter.kind != Filter::kModule ||
+         (spec.has(Flag::kModule) && equals_ignoring_case(filter.value, kBloomModuleName));
 }
 
 void list(CommandContext& ctx) {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numbers>
 
-#include "spillway/endian.h"
+#include "values/murmur.h"
 
 namespace spillway::hll {
 namespace {
@@ -13,22 +13,7 @@ namespace {
 // The bits of a hash that are left to count zeros in.
 constexpr unsigned kPatternBits = 64 - kIndexBits;
 
-// Austin Appleby's MurmurHash64A, with Redis's seed.
-std::uint64_t hash_of(std::string_view bytes) {
-  constexpr std::uint64_t kSeed = 0xadc83b19;
-  constexpr std::uint64_t kMultiplier = 0xc6a4a7935bd1e995;
-  const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
-  std::uint64_t hash = kSeed ^ (bytes.size() * kMultiplier);
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    const std::uint64_t word = fold(load<std::uint64_t>(bytes.data()) * kMultiplier) * kMultiplier;
-    hash = (hash ^ word) * kMultiplier;
-  }
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    hash ^= std::uint64_t{load<std::uint8_t>(&bytes[index])} << (8 * index);
-  }
-  if (!bytes.empty()) hash *= kMultiplier;
-  return fold(fold(hash) * kMultiplier);
-}
+constexpr std::uint64_t kHashSeed = 0xadc83b19;
 
 // The paper's two series, summed until they no longer change. They correct for the share of
 // registers that are still zero, and for the share that are not yet full.
@@ -57,7 +42,7 @@ double tau(double share) {
 }  // namespace
 
 Observation observe(std::string_view element) {
-  const std::uint64_t hash = hash_of(element);
+  const std::uint64_t hash = murmur64(element, kHashSeed);
   const int zeros = std::countr_zero(hash >> kIndexBits | std::uint64_t{1} << kPatternBits);
   return {hash % kRegisterCount, static_cast<std::uint8_t>(zeros + 1)};
 }

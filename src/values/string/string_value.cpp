@@ -1,10 +1,8 @@
 #include "values/string/string_value.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 
-#include "spillway/endian.h"
+#include "values/chunked_bytes.h"
 #include "values/tree.h"
 
 namespace spillway {
@@ -12,40 +10,13 @@ namespace {
 
 constexpr std::size_t kChunkBytes = String::kChunkBytes;
 constexpr PageSizes kChunkPages = {.leaf_bytes = 8 * kKiB - PageSizes::kOverhead};
-constexpr std::array<char, 4 * kChunkBytes> kZeros{};
+static_assert(kChunkBytes == ChunkedBytes::kChunkBytesMax);
 
 struct Meta {
   std::uint64_t size;
 };
 
-// The key of the chunk that holds the byte at an offset.
-class ChunkKey {
- public:
-  explicit ChunkKey(std::size_t offset) {
-    store(bytes_.data(), __builtin_bswap32(static_cast<std::uint32_t>(offset / kChunkBytes)));
-  }
-  operator std::string_view() const { return {bytes_.data(), bytes_.size()}; }
-
-  static std::size_t first_offset(std::string_view key) {
-    return load_big_endian(key.data(), sizeof(std::uint32_t)) * kChunkBytes;
-  }
-
- private:
-  std::array<char, sizeof(std::uint32_t)> bytes_;
-};
-
-// `part` fits in the chunk that holds `offset`.
-void write_chunk(Tree& tree, std::size_t offset, std::string_view part) {
-  const ChunkKey key(offset);
-  const Cursor place = tree.find(key);
-  if (place.valid()) {
-    part.copy(tree.edit_value(place).data() + offset % kChunkBytes, part.size());
-  } else if (part != std::string_view(kZeros.data(), part.size())) {
-    std::array<char, kChunkBytes> chunk{};
-    part.copy(chunk.data() + offset % kChunkBytes, part.size());
-    tree.insert(place, {key, {chunk.data(), chunk.size()}});
-  }
-}
+ChunkedBytes chunks_of(Body& body) { return {Tree(body, kChunkPages), {}}; }
 
 }  // namespace
 
@@ -83,25 +54,9 @@ void String::scan(std::size_t offset, std::size_t count, Holes holes,
     return;
   }
 
-  const auto pass = [&](std::string_view piece) {
-    offset += piece.size();
-    return take(offset - piece.size(), piece);
-  };
-  const std::size_t end = offset + count;
-  const Tree tree(*body_);
-  // Unlike `seek`, `find` never reads the next leaf.
-  const bool in_one_chunk = offset / kChunkBytes == (end - 1) / kChunkBytes;
-  const ChunkKey first(offset);
-  for (Cursor chunk = in_one_chunk ? tree.find(first) : tree.seek(first);; chunk.next()) {
-    const std::size_t start =
-        chunk.valid() ? std::min(ChunkKey::first_offset(chunk.key()), end) : end;
-    if (holes == Holes::kSkip) offset = std::max(offset, start);
-    while (offset < start) {
-      if (!pass({kZeros.data(), std::min(kZeros.size(), start - offset)})) return;
-    }
-    if (offset == end) return;
-    if (!pass(chunk.value().substr(offset - start, end - offset)) || offset == end) return;
-  }
+  const ChunkedBytes chunks = chunks_of(*body_);
+  holes == Holes::kSkip ? chunks.scan_stored(offset, count, take)
+                        : chunks.scan(offset, count, take);
 }
 
 void String::fetch(std::size_t offset, std::size_t count) const {
@@ -151,13 +106,7 @@ void String::split_into_chunks() {
 }
 
 void String::write_chunks(std::size_t offset, std::string_view bytes) {
-  Tree tree(*body_, kChunkPages);
-  while (!bytes.empty()) {
-    const std::string_view part = bytes.substr(0, kChunkBytes - offset % kChunkBytes);
-    write_chunk(tree, offset, part);
-    offset += part.size();
-    bytes.remove_prefix(part.size());
-  }
+  chunks_of(*body_).write(offset, bytes);
 }
 
 }  // namespace spillway

@@ -1,0 +1,1 @@
+target_sources(commands_tests PRIVATE filter_commands_test.cpp filter_promises_test.cpp)
