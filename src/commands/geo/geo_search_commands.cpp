@@ -73,9 +73,26 @@ void search(CommandContext& ctx) {
 
 constexpr Access kReplace = Access::kBlind | Access::kUpdate;
 
-constexpr std::array<KeySpec, 3> source_and_targets(std::uint8_t first_option) {
-  return {key_at(1, Access::kRead), key_after("STORE", first_option, kReplace),
-          key_after("STOREDIST", first_option, kReplace)};
+// The last of an option counts, and its word may also be the name of a target.
+template <std::uint8_t kFirstOption, bool kDistances>
+std::size_t locate_target(const Arguments& args) {
+  std::size_t target = 0;
+  for (std::size_t index = kFirstOption; index + 1 < args.size(); ++index) {
+    const bool distances = args.is(index, "storedist");
+    if (!distances && !args.is(index, "store")) continue;
+    ++index;
+    if (distances == kDistances) target = index;
+  }
+  return target;
+}
+
+template <std::uint8_t kFirstOption>
+constexpr std::array<KeySpec, 3> source_and_targets() {
+  std::array keys = {key_at(1, Access::kRead), key_after("STORE", kFirstOption, kReplace),
+                     key_after("STOREDIST", kFirstOption, kReplace)};
+  keys[1].locate = locate_target<kFirstOption, false>;
+  keys[2].locate = locate_target<kFirstOption, true>;
+  return keys;
 }
 
 constexpr CommandSpec kCommands[] = {
@@ -99,7 +116,7 @@ constexpr CommandSpec kCommands[] = {
      .arity = -6,
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = Acl::kGeo,
-     .keys = source_and_targets(6),
+     .keys = source_and_targets<6>(),
      .handler = search<Form::kRadius, true>,
      .since = "3.2.0",
      .summary = "Lists or stores the members within a distance of a point."},
@@ -115,7 +132,7 @@ constexpr CommandSpec kCommands[] = {
      .arity = -5,
      .flags = Flag::kWrite | Flag::kDenyOom,
      .acl = Acl::kGeo,
-     .keys = source_and_targets(5),
+     .keys = source_and_targets<5>(),
      .handler = search<Form::kRadiusByMember, true>,
      .since = "3.2.0",
      .summary = "Lists or stores the members within a distance of one of them."},

@@ -216,4 +216,10 @@ Acl acl_category_named(std::string_view name) {
   return Acl::kNone;
 }
 
+std::vector<std::string_view> acl_category_names() {
+  Names names;
+  for (const auto& [category, tag] : kCategoryNames) names.push_back(tag.substr(1));
+  return names;
+}
+
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "commands/command_table.h"
 #include "spillway/resp/reply_writer.h"
@@ -18,5 +19,6 @@ void write_key_flags(resp::ReplyWriter& reply, Access access);
 
 // By its name without the "@", in any letter case. Acl::kNone if there is none.
 Acl acl_category_named(std::string_view name);
+std::vector<std::string_view> acl_category_names();
 
 }  // namespace spillway

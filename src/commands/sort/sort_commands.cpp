@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "commands/access/access_control.h"
+#include "commands/command_table.h"
 #include "commands/families.h"
 #include "commands/key_effects.h"
 #include "commands/list/open_list.h"
@@ -57,7 +59,9 @@ void store_results(CommandContext& ctx, const SortSource& source, const SortRequ
 
 template <bool kMayStore>
 void sort(CommandContext& ctx) {
-  SortRequest request = parse_sort_request(ctx.args(), kMayStore);
+  const bool may_read_any_key =
+      AccessControl::may_read_any_key(ctx.session(), *find_command(ctx.args()), ctx.args());
+  SortRequest request = parse_sort_request(ctx.args(), kMayStore, may_read_any_key);
   const SortSource source(ctx);
   // A set's own order differs from one server to the next.
   const bool must_repeat = request.destination || ctx.origin() == Origin::kScript;

@@ -31,6 +31,6 @@ struct SortRequest {
 };
 
 // Throws CommandError.
-SortRequest parse_sort_request(const Arguments& args, bool may_store);
+SortRequest parse_sort_request(const Arguments& args, bool may_store, bool may_read_any_key);
 
 }  // namespace spillway

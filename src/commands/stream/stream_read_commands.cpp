@@ -161,6 +161,21 @@ void xreadgroup(CommandContext& ctx) {
   request.blocks ? block_or_time_out(ctx, std::move(request.wait)) : ctx.reply().null_array();
 }
 
+// A group or a consumer may be called "streams" too.
+std::size_t locate_group_read_keys(const Arguments& args) {
+  for (std::size_t index = 1; index + 1 < args.size(); ++index) {
+    if (args.is(index, "streams")) return index + 1;
+    if (args.is(index, "group")) index += 2;
+  }
+  return 0;
+}
+
+constexpr KeySpec group_read_keys() {
+  KeySpec keys = half_of_rest_after("STREAMS", 4, Access::kRead);
+  keys.locate = locate_group_read_keys;
+  return keys;
+}
+
 constexpr CommandSpec kCommands[] = {
     {.name = "xlen",
      .arity = 2,
@@ -198,7 +213,7 @@ constexpr CommandSpec kCommands[] = {
      .arity = -7,
      .flags = Flag::kWrite | Flag::kBlocking,
      .acl = Acl::kStream,
-     .keys = {half_of_rest_after("STREAMS", 4, Access::kRead)},
+     .keys = {group_read_keys()},
      .audience = Audience::kNobody,
      .handler = xreadgroup,
      .since = "5.0.0",
