@@ -1,5 +1,14 @@
-spillway_add_library(spillway_server connection.cpp listener.cpp server.cpp)
-target_link_libraries(spillway_server PUBLIC spillway_engine PRIVATE spdlog::spdlog)
+spillway_add_library(spillway_server
+  addresses.cpp
+  connection.cpp
+  listener.cpp
+  reception.cpp
+  server.cpp
+  socket_dialer.cpp
+  sockets.cpp
+  tls_context.cpp
+  tls_session.cpp)
+target_link_libraries(spillway_server PUBLIC spillway_engine PRIVATE OpenSSL::SSL spdlog::spdlog)
 
 add_executable(spillway-server lifecycle.cpp main.cpp startup_notes.cpp)
 target_compile_definitions(spillway-server PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")

@@ -20,18 +20,18 @@ constexpr std::chrono::milliseconds kStallTime{100};
 
 }  // namespace
 
-Connection::Connection(Server& server, Socket socket)
+Connection::Connection(Server& server, Transport transport)
     : Client(server.engine().reply_room()),
       server_(server),
       engine_(server.engine()),
-      socket_(std::move(socket)),
-      stall_timer_(socket_.get_executor()),
+      transport_(std::move(transport)),
+      stall_timer_(transport_.executor()),
       read_bytes_(kReadBytesMin) {
-  session.descriptor = socket_.native_handle();
+  session.descriptor = transport_.socket().native_handle();
 }
 
 void Connection::resume() {
-  if (!socket_.is_open()) return;
+  if (!transport_.is_open()) return;
   replies.tail.room(std::exchange(reply_bytes_, 0));
   const Served served = engine_.serve(*this);
   finished_ = served == Served::kFinished;
@@ -43,19 +43,19 @@ void Connection::resume() {
   // asio tries a read as soon as it is asked for one. After the other clients have had their turn,
   // that try finds the next request instead of wasting a system call.
   if (served == Served::kNeedsInput) {
-    asio::defer(socket_.get_executor(), [self = self()] { self->read(); });
+    asio::defer(transport_.executor(), [self = self()] { self->read(); });
   }
   server_.request_turn();
 }
 
 void Connection::send_replies() {
-  if (!socket_.is_open() || being_served()) return;
+  if (!transport_.is_open() || being_served()) return;
   const std::size_t tail_bytes = replies.tail.size();
   while (!awaiting_room_) {
     const std::string_view bytes = replies.sendable();
     if (bytes.empty()) break;
     asio::error_code error;
-    const std::size_t sent = socket_.write_some(asio::buffer(bytes), error);
+    const std::size_t sent = transport_.write_some(bytes, error);
     if (error && error != asio::error::would_block) return close();
     replies.mark_sent(sent);
     engine_.statistics().output_bytes += sent;
@@ -71,7 +71,7 @@ void Connection::send_replies() {
 }
 
 void Connection::read() {
-  if (!socket_.is_open()) return;
+  if (!transport_.is_open()) return;
   if (exceeds_input_limit()) return close();
   if (!later_input.empty()) {
     input.append(std::exchange(later_input, {}).view());
@@ -81,15 +81,16 @@ void Connection::read() {
   // A large request is read in ever larger pieces, but never far ahead of what has arrived.
   const std::size_t bytes = std::max(read_bytes_, std::min(input.size(), kMiB));
   if (bytes <= kIdleBytesMax) {
-    return socket_.async_read_some(asio::buffer(input.room(bytes).data(), bytes),
-                                   [self = self()](const asio::error_code& error, std::size_t got) {
-                                     self->on_read(error, got);
-                                   });
+    return transport_.async_read_some(
+        input.room(bytes).first(bytes),
+        [self = self()](const asio::error_code& error, std::size_t got) {
+          self->on_read(error, got);
+        });
   }
   // A large buffer is taken only once there is something to put in it.
-  socket_.async_wait(Socket::wait_read, [this, self = self(), bytes](asio::error_code error) {
+  transport_.await_input([this, self = self(), bytes](asio::error_code error) {
     if (error) return close();
-    const std::size_t got = socket_.read_some(asio::buffer(input.room(bytes).data(), bytes), error);
+    const std::size_t got = transport_.read_some(input.room(bytes).first(bytes), error);
     error == asio::error::would_block ? read() : on_read(error, got);
   });
 }
@@ -116,12 +117,11 @@ void Connection::on_read(const asio::error_code& error, std::size_t bytes) {
 // Only a read finds the end of the stream, and an element given to a client that is gone is lost.
 void Connection::watch_while_blocked() {
   if (std::exchange(watching_, true)) return;
-  socket_.async_wait(Socket::wait_read, [this, self = self()](asio::error_code error) {
+  transport_.await_input([this, self = self()](asio::error_code error) {
     watching_ = false;
-    if (!blocked_ || !socket_.is_open()) return;
+    if (!blocked_ || !transport_.is_open()) return;
     while (!error && !exceeds_input_limit()) {
-      const std::span<char> room = later_input.room(kReadBytesMin);
-      const std::size_t bytes = socket_.read_some(asio::buffer(room.data(), room.size()), error);
+      const std::size_t bytes = transport_.read_some(later_input.room(kReadBytesMin), error);
       later_input.extend(bytes);
       note_received(bytes);
     }
@@ -146,7 +146,7 @@ bool Connection::exceeds_input_limit() {
 void Connection::await_room() {
   awaiting_room_ = true;
   watch_stall();
-  socket_.async_wait(Socket::wait_write, [this, self = self()](const asio::error_code&) {
+  transport_.await_room([this, self = self()](const asio::error_code&) {
     awaiting_room_ = stalled_ = false;
     stall_timer_.cancel();
     send_replies();
@@ -157,7 +157,7 @@ void Connection::await_room() {
 void Connection::watch_stall() {
   stall_timer_.expires_after(stalled_ ? 10 * kStallTime : kStallTime);
   stall_timer_.async_wait([this, self = self()](const asio::error_code& error) {
-    if (error || !awaiting_room_ || !socket_.is_open()) return;
+    if (error || !awaiting_room_ || !transport_.is_open()) return;
     if (replies.spooling() && engine_.reply_room().spare_disk_bytes == 0) {
       spdlog::warn("Closing client {}: its unread replies take disk that is short", session.id);
       return close();
@@ -170,15 +170,14 @@ void Connection::watch_stall() {
 
 void Connection::resume_soon() {
   if (!std::exchange(yielded_, false)) return;
-  asio::defer(socket_.get_executor(), [self = self()] { self->resume(); });
+  asio::defer(transport_.executor(), [self = self()] { self->resume(); });
 }
 
 void Connection::close() {
   // Its own command is overrunning, and must not lose its session.
   if (being_served()) return replies.abandon();
-  if (!socket_.is_open()) return;
-  asio::error_code ignored;
-  socket_.close(ignored);
+  if (!transport_.is_open()) return;
+  transport_.close();
   stall_timer_.cancel();
   engine_.forget(*this);
 }

@@ -6,7 +6,7 @@
 
 #include "engine/client.h"
 #include "engine/engine.h"
-#include "server/sockets.h"
+#include "server/transport.h"
 
 namespace spillway {
 
@@ -18,7 +18,7 @@ class Server;
 // whole pipeline before they read, so one that takes nothing for a while is served regardless.
 class Connection final : public Client {
  public:
-  Connection(Server& server, Socket socket);
+  Connection(Server& server, Transport transport);
 
   void resume() override;
   void send_replies() override;
@@ -40,7 +40,7 @@ class Connection final : public Client {
 
   Server& server_;
   Engine& engine_;
-  Socket socket_;
+  Transport transport_;
   asio::steady_timer stall_timer_;
   // How much room the next read is offered. It follows what reads bring.
   std::size_t read_bytes_;

@@ -1,69 +1,123 @@
 #include "server/listener.h"
 
-#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include <asio/ip/v6_only.hpp>
-#include <stdexcept>
+#include <algorithm>
+#include <asio/steady_timer.hpp>
+#include <filesystem>
 #include <utility>
 
-#include "spillway/text.h"
+#include "config/setting.h"
 
 namespace spillway {
-namespace {
 
-using asio::ip::tcp;
+// Whatever it waits for keeps it alive.
+struct Listener::Port {
+  Port(const ListeningAddress& where, Acceptor listening)
+      : address(where), acceptor(std::move(listening)), pause(acceptor.get_executor()) {}
 
-Acceptor listen(asio::io_context& io, std::string host, const Settings& settings) {
-  if (host == "*") host = "0.0.0.0";
-  if (host == "::*") host = "::";
-  const tcp::endpoint endpoint =
-      *tcp::resolver(io)
-           .resolve(host.find(':') == std::string::npos ? tcp::v4() : tcp::v6(), host,
-                    std::to_string(settings.port), tcp::resolver::passive)
-           .begin();
-  Acceptor acceptor(io, endpoint.protocol());
-  acceptor.set_option(Acceptor::reuse_address(true));
-  if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only(true));
-  acceptor.bind(endpoint);
-  acceptor.listen(settings.tcp_backlog);
-  return acceptor;
+  void close() {
+    asio::error_code ignored;
+    acceptor.close(ignored);
+  }
+
+  ListeningAddress address;
+  Acceptor acceptor;
+  asio::steady_timer pause;
+};
+
+Listener::Listener(asio::io_context& io, const Settings& settings) : io_(io) {
+  rebind(settings);
+  if (!settings.unixsocket.empty()) {
+    unix_path_ = std::filesystem::path(settings.dir) / settings.unixsocket;
+    unix_port_ = std::make_shared<Port>(ListeningAddress{.kind = PortKind::kUnix},
+                                        listen_on_path(io, unix_path_, settings));
+  } else if (settings.port == 0 && settings.tls_port == 0) {
+    throw SettingError("port 0 leaves nothing to listen on, without tls-port or unixsocket");
+  } else if (tcp_ports_.empty()) {
+    throw SettingError("`bind` names no address that this machine has");
+  }
 }
 
-}  // namespace
+void Listener::start(OnAccept on_accept) {
+  on_accept_ = std::move(on_accept);
+  for (const std::shared_ptr<Port>& port : tcp_ports_) accept_next(port);
+  if (unix_port_) accept_next(unix_port_);
+}
 
-Listener::Listener(asio::io_context& io, const Settings& settings) {
-  if (settings.port == 0) throw std::runtime_error("port 0 leaves nothing to listen on");
-  for (const std::string& address : settings.bind) {
-    // A leading "-" marks an address that this machine may not have.
-    const bool optional = address.starts_with('-');
-    const std::string host = address.substr(optional ? 1 : 0);
-    try {
-      ports_.push_back({listen(io, host, settings), asio::steady_timer(io)});
-    } catch (const asio::system_error& error) {
-      if (optional && error.code() != asio::error::address_in_use) continue;
-      throw std::runtime_error(fmt::format("cannot listen on {} port {}: {}", quote(host),
-                                           settings.port, error.code().message()));
+void Listener::rebind(const Settings& settings) {
+  Ports dropped = tcp_ports_;
+  std::vector<std::pair<std::shared_ptr<Port>, ListeningAddress>> kept;
+  std::vector<ListeningAddress> missing;
+  for (const ListeningAddress& address : listening_addresses(io_, settings)) {
+    const auto same = std::ranges::find(dropped, address.endpoint,
+                                        [](const auto& port) { return port->address.endpoint; });
+    if (same == dropped.end()) {
+      missing.push_back(address);
+    } else {
+      kept.emplace_back(*same, address);
+      dropped.erase(same);
     }
   }
-  if (ports_.empty()) throw std::runtime_error("`bind` names no address that this machine has");
+
+  Ports next;
+  try {
+    for (const ListeningAddress& address : missing) {
+      // A wildcard address and any other cannot share a port.
+      for (const std::shared_ptr<Port>& port : dropped) {
+        if (port->address.endpoint.port() == address.endpoint.port()) port->close();
+      }
+      Acceptor acceptor = listen_on(io_, address, settings.tcp_backlog);
+      if (acceptor.is_open()) next.push_back(std::make_shared<Port>(address, std::move(acceptor)));
+    }
+  } catch (const SettingError&) {
+    next.clear();
+    reopen(settings.tcp_backlog);
+    throw;
+  }
+
+  for (const std::shared_ptr<Port>& port : dropped) port->close();
+  for (const std::shared_ptr<Port>& port : next) accept_next(port);
+  for (const auto& [port, address] : kept) {
+    port->address = address;
+    next.push_back(port);
+  }
+  tcp_ports_ = std::move(next);
 }
 
-void Listener::start(std::function<void(Socket)> on_accept) {
-  on_accept_ = std::move(on_accept);
-  for (Port& port : ports_) accept_next(port);
+void Listener::reopen(int backlog) {
+  for (std::shared_ptr<Port>& port : tcp_ports_) {
+    if (port->acceptor.is_open()) continue;
+    try {
+      port = std::make_shared<Port>(port->address, listen_on(io_, port->address, backlog));
+      accept_next(port);
+    } catch (const SettingError& error) {
+      spdlog::error("An address was lost while trying another: {}", error.what());
+    }
+  }
+  std::erase_if(tcp_ports_, [](const auto& port) { return !port->acceptor.is_open(); });
 }
 
-void Listener::accept_next(Port& port) {
-  port.acceptor.async_accept([this, &port](const asio::error_code& error, Socket socket) {
+void Listener::close() {
+  for (const std::shared_ptr<Port>& port : std::exchange(tcp_ports_, {})) port->close();
+  if (!unix_port_) return;
+  std::error_code ignored;
+  std::filesystem::remove(unix_path_, ignored);
+  std::exchange(unix_port_, nullptr)->close();
+}
+
+void Listener::accept_next(const std::shared_ptr<Port>& port) {
+  if (!on_accept_ || !port->acceptor.is_open()) return;
+  port->acceptor.async_accept([this, port](const asio::error_code& error, Socket socket) {
+    if (!port->acceptor.is_open()) return;
     if (!error) {
-      on_accept_(std::move(socket));
+      on_accept_(std::move(socket), port->address.kind);
       return accept_next(port);
     }
     // Out of descriptors, most likely. Trying again at once would only spin.
     spdlog::warn("Accepting a client failed: {}", error.message());
-    port.pause.expires_after(std::chrono::milliseconds(100));
-    port.pause.async_wait([this, &port](const asio::error_code&) { accept_next(port); });
+    port->pause.expires_after(std::chrono::milliseconds(100));
+    port->pause.async_wait([this, port](const asio::error_code&) { accept_next(port); });
   });
 }
 

@@ -1,33 +1,43 @@
 #pragma once
 
-#include <asio/steady_timer.hpp>
 #include <functional>
-#include <list>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "config/settings.h"
-#include "server/sockets.h"
+#include "server/addresses.h"
 
 namespace spillway {
 
-// Listens on the `bind` addresses from the moment it is made, so that clients queue up during
-// recovery instead of being refused.
+// Listens on the `bind` addresses and the Unix socket from the moment it is made, so that clients
+// queue up during recovery instead of being refused.
 class Listener {
  public:
-  // Throws std::runtime_error, naming the address.
-  Listener(asio::io_context& io, const Settings& settings);
+  using OnAccept = std::function<void(Socket, PortKind)>;
 
-  void start(std::function<void(Socket)> on_accept);
+  // Throws SettingError, naming the address.
+  Listener(asio::io_context& io, const Settings& settings);
+  ~Listener() { close(); }
+
+  void start(OnAccept on_accept);
+  // Moves to other TCP addresses and ports. Throws SettingError, and then listens as before.
+  void rebind(const Settings& settings);
+  // Also removes the Unix socket's file.
+  void close();
 
  private:
-  struct Port {
-    Acceptor acceptor;
-    asio::steady_timer pause;
-  };
+  struct Port;
+  using Ports = std::vector<std::shared_ptr<Port>>;
 
-  void accept_next(Port& port);
+  void reopen(int backlog);
+  void accept_next(const std::shared_ptr<Port>& port);
 
-  std::list<Port> ports_;
-  std::function<void(Socket)> on_accept_;
+  asio::io_context& io_;
+  Ports tcp_ports_;
+  std::shared_ptr<Port> unix_port_;
+  std::string unix_path_;
+  OnAccept on_accept_;
 };
 
 }  // namespace spillway

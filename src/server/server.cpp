@@ -1,53 +1,53 @@
 #include "server/server.h"
 
-#include <fmt/ostream.h>
-#include <netinet/tcp.h>
+#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <asio/post.hpp>
 #include <csignal>
 #include <memory>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "commands/access/access_control.h"
-#include "commands/sessions.h"
-#include "server/connection.h"
+#include "config/setting_table.h"
+#include "server/socket_dialer.h"
+#include "spillway/error.h"
 
 namespace spillway {
 namespace {
 
-constexpr std::string_view kProtectedModeError =
-    "-DENIED Spillway is running in protected mode and has no password, so it accepts connections "
-    "only from the loopback interface. To serve other hosts on a network that you trust, start it "
-    "with '--protected-mode no', or send 'CONFIG SET protected-mode no' from this host.\r\n";
-constexpr std::string_view kTooManyClientsError = "-ERR max number of clients reached\r\n";
-
-// A silent peer is probed after `seconds`, and dropped after as long again.
-void keep_alive(Socket& socket, int seconds) {
-  if (seconds == 0) return;
-  for (const auto& [option, value] : {std::pair{TCP_KEEPIDLE, seconds},
-                                      {TCP_KEEPINTVL, std::max(seconds / 3, 1)},
-                                      {TCP_KEEPCNT, 3}}) {
-    setsockopt(socket.native_handle(), IPPROTO_TCP, option, &value, sizeof value);
+std::vector<std::string_view> changed_settings(const Settings& before, const Settings& after) {
+  std::vector<std::string_view> names;
+  for (const Setting& row : all_settings()) {
+    if (row.get(before) != row.get(after)) names.push_back(row.name);
   }
-  socket.set_option(Socket::keep_alive(true));
+  return names;
+}
+
+[[noreturn]] void refuse(std::string_view setting, std::string_view what, const SettingError& why) {
+  throw CommandError(
+      fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}: {}", setting,
+                  what, why.what()));
 }
 
 }  // namespace
 
 Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
-    : listener_(io_, settings), engine_(settings, files, clock, *this) {}
+    : tls_(settings), listener_(io_, settings), engine_(settings, files, clock, *this) {}
 
 void Server::run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping) {
   signals_.add(SIGTERM);
   signals_.add(SIGINT);
   signals_.async_wait([this](const asio::error_code&, int) { io_.stop(); });
-  listener_.start([this](Socket socket) { admit(std::move(socket)); });
+  listener_.start(
+      [this](Socket socket, PortKind kind) { reception_.receive(std::move(socket), kind); });
   tick();
-  spdlog::info("Ready to accept connections on port {}", engine_.settings().port);
+  spdlog::info("Ready to accept connections on {}", describe_ports(engine_.settings()));
   on_ready();
   io_.run();
+  listener_.close();
 
   on_stopping();
   spdlog::info("Checkpointing before stopping");
@@ -68,6 +68,8 @@ bool Server::poll() {
   // Handlers post one another, so a busy socket would keep it from ever returning.
   constexpr int kHandlersMax = 1024;
   for (int handlers = 0; handlers < kHandlersMax && io_.poll_one() > 0;) ++handlers;
+  // The process is about to end without a return from `run`.
+  if (io_.stopped() || engine_.shutting_down()) listener_.close();
   return !io_.stopped();
 }
 
@@ -77,31 +79,36 @@ void Server::tick() {
   ticker_.async_wait([this](const asio::error_code&) { tick(); });
 }
 
-void Server::admit(Socket socket) {
-  const Settings& settings = engine_.settings();
-  try {
-    socket.non_blocking(true);
-    const bool local = socket.remote_endpoint().address().is_loopback();
-    const bool full = engine_.services().sessions->by_id.size() >= settings.maxclients;
-    if (full || (settings.protected_mode && !local && engine_.services().access->open_to_all())) {
-      ++engine_.statistics().rejected_connections;
-      socket.write_some(asio::buffer(full ? kTooManyClientsError : kProtectedModeError));
-      return;
-    }
-    socket.set_option(asio::ip::tcp::no_delay(true));
-    keep_alive(socket, settings.tcp_keepalive_seconds);
+void Server::reconfigure(const Settings& next) {
+  const std::vector<std::string_view> changed = changed_settings(engine_.settings(), next);
+  const auto tls_setting =
+      std::ranges::find_if(changed, [](std::string_view name) { return name.starts_with("tls-"); });
+  const auto port_setting = std::ranges::find_if(changed, [](std::string_view name) {
+    return name == "bind" || name == "port" || name == "tls-port";
+  });
 
-    const std::string address = fmt::to_string(fmt::streamed(socket.remote_endpoint()));
-    const std::string local_address = fmt::to_string(fmt::streamed(socket.local_endpoint()));
-    const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-    connection->session.local = local;
-    connection->session.address = address;
-    connection->session.local_address = local_address;
-    engine_.admit(*connection);
-    connection->resume();
-  } catch (const asio::system_error& error) {
-    spdlog::debug("A client left as it arrived: {}", error.what());
+  TlsContexts tls = tls_;
+  try {
+    // Renewed certificates are announced by giving a setting the value that it has.
+    if (changed.empty() || tls_setting != changed.end()) tls = TlsContexts(next);
+  } catch (const SettingError& error) {
+    refuse(changed.empty() ? "tls-cert-file" : *tls_setting, "Unable to update TLS configuration",
+           error);
   }
+  try {
+    if (port_setting != changed.end()) {
+      listener_.rebind(next);
+      spdlog::info("Now listening on {}", describe_ports(next));
+    }
+  } catch (const SettingError& error) {
+    refuse(*port_setting,
+           *port_setting == "bind" ? "Failed to bind to specified addresses"
+                                   : "Unable to listen on this port",
+           error);
+  }
+  tls_ = std::move(tls);
 }
+
+std::unique_ptr<Dialer> Server::dialer() { return make_socket_dialer(tls_.client); }
 
 }  // namespace spillway

@@ -10,6 +10,8 @@
 #include "config/settings.h"
 #include "engine/engine.h"
 #include "server/listener.h"
+#include "server/reception.h"
+#include "server/tls_context.h"
 
 namespace spillway {
 
@@ -28,19 +30,19 @@ class Server final : public Host {
   // The engine takes it once the sockets that are ready have been served.
   void request_turn() override;
   bool poll() override;
-  void reconfigure(const Settings& /*next*/) override {}
-  std::unique_ptr<Dialer> dialer() override {
-    throw NetworkError("cannot connect to other servers");
-  }
+  // Moves the ports and reads the certificates again. Clients that are connected stay so.
+  void reconfigure(const Settings& next) override;
+  std::unique_ptr<Dialer> dialer() override;
 
  private:
   void tick();
-  void admit(Socket socket);
 
   asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   std::atomic<bool> turn_requested_ = false;
+  TlsContexts tls_;
   Listener listener_;
   Engine engine_;
+  Reception reception_{*this, tls_.server};
   asio::steady_timer ticker_{io_};
   asio::signal_set signals_{io_};
 };

@@ -1,0 +1,1 @@
+target_sources(commands_tests PRIVATE acl_commands_test.cpp user_definitions_test.cpp)
