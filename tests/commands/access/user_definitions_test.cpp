@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr std::string_view kOddRules =
-    R"(on >pw %R~* %W~* "~a\"b" "~\xff)" &c +@read -get +select|0 (+set %W~w &*) ())";
+    R"-(on >pw %R~* %W~* "~a\"b" "~\xff)" &c +@read -get +select|0 (+set %W~w &*) ())-";
 
 class AclFileTest : public testing::Test {
  protected:
