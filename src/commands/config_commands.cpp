@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "commands/access/access_control.h"
 #include "commands/command_context.h"
 #include "commands/errors.h"
 #include "commands/help.h"
@@ -120,11 +121,7 @@ void config_rewrite(CommandContext& ctx) {
   if (settings.config_file.empty()) {
     throw CommandError("ERR The server is running without a config file");
   }
-  std::vector<std::string> users;
-  for (const ConfigLine& user : settings.users) {
-    users.emplace_back("user");
-    for (const std::string& word : user.words) users.back() += " " + quote(word);
-  }
+  const std::vector<std::string> users = ctx.services().access->config_lines();
   try {
     FileSystem& files = ctx.services().files;
     const std::string text = read_small_file(files, settings.config_file).value_or("");

@@ -14,6 +14,7 @@
 #include "config/setting.h"
 #include "spillway/byte_buffer.h"
 #include "spillway/error.h"
+#include "storage/file/shared_file.h"
 
 namespace spillway {
 namespace {
@@ -118,19 +119,7 @@ Users read_users(const Settings& settings, FileSystem& files) {
 void write_acl_file(const Users& users, const Settings& settings, FileSystem& files) {
   std::string text;
   for (const auto& [name, user] : users) text.append(acl_file_line(*user)).push_back('\n');
-
-  const std::filesystem::path path = acl_path(settings);
-  const std::string draft_path = path.string() + ".tmp";
-  const std::unique_ptr<File> draft = files.open(draft_path, OpenMode::kReplace);
-  try {
-    draft->write(0, text);
-    draft->sync();
-    files.rename(draft_path, path);
-  } catch (const StorageError&) {
-    files.remove(draft_path);
-    throw;
-  }
-  files.sync_directory(path.parent_path());
+  replace_shared_file(files, acl_path(settings), text);
 }
 
 std::string acl_file_line(const User& user) { return absl::StrJoin(user.definition(), " "); }

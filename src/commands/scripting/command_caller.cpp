@@ -52,8 +52,7 @@ const CommandSpec* CommandCaller::identify() {
 }
 
 bool CommandCaller::permits(const CommandSpec& spec) {
-  return !ctx_.services().access->refusal(ctx_.session(), spec, Arguments(buffers_.words),
-                                          Origin::kScript);
+  return !AccessControl::check(ctx_.session(), spec, Arguments(buffers_.words));
 }
 
 std::optional<std::string> CommandCaller::refusal(const CommandSpec* spec) {
