@@ -63,6 +63,7 @@ void write_varied_data(const ServerProcess& server) {
                            "FLUSHDB",
                            "SETNX kept v"}) {
     const Reply reply = client.run(line);
+    if (reply.text.starts_with("ERR DEBUG command not allowed")) continue;  // It is Redis.
     EXPECT_FALSE(reply.is_error()) << line << ": " << reply;
   }
 }
