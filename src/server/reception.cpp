@@ -70,6 +70,7 @@ void Reception::shake_hands(Transport transport) {
     if (const std::shared_ptr<Handshake> overdue = watched.lock()) overdue->transport.close();
   });
   handshake->transport.start_tls(tls_, std::nullopt, [this, handshake](asio::error_code failed) {
+    if (failed == asio::error::operation_aborted) failed = asio::error::timed_out;
     if (failed) {
       // A health check connects and leaves.
       return spdlog::log(failed == asio::error::eof ? spdlog::level::debug : spdlog::level::info,
