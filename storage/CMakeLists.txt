@@ -16,6 +16,7 @@ spillway_add_library(spillway_storage
   file/whole_files.cpp
   rdb/format.cpp
   rdb/input.cpp
+  rdb/lzf_packer.cpp
   rdb/module_items.cpp
   rdb/packed.cpp
   rdb/payload.cpp

@@ -102,6 +102,13 @@ void RdbWriter::put_string(std::string_view bytes) {
   put_bytes(bytes);
 }
 
+void RdbWriter::put_packed_string(std::string_view packed, std::uint64_t size) {
+  put_byte(rdb::kLzf);
+  put_length(packed.size());
+  put_length(size);
+  put_bytes(packed);
+}
+
 void RdbWriter::put_bytes(std::string_view bytes) {
   if (buffer_.size() + bytes.size() > kBufferBytes) flush();
   bytes.size() > kBufferBytes ? write(bytes) : buffer_.append(bytes);
@@ -133,10 +140,7 @@ bool RdbWriter::put_compressed(std::string_view bytes) {
   char* const packed = compressed_.room(size).data();
   const unsigned packed_size = lzf_compress(bytes.data(), size, packed, size - kGainMin);
   if (packed_size == 0) return false;
-  put_byte(rdb::kLzf);
-  put_length(packed_size);
-  put_length(size);
-  put_bytes({packed, packed_size});
+  put_packed_string({packed, packed_size}, size);
   return true;
 }
 

@@ -18,7 +18,7 @@ enum class RdbTarget : std::uint8_t { kRedis, kValkey };
 
 struct RdbStyle {
   RdbTarget target = RdbTarget::kRedis;
-  // With LZF, each string of up to 1 MiB that gains by it.
+  // With LZF, the strings that gain by it.
   bool compresses = false;
   // Whether to go to version 11, which Redis 7.0 refuses, for the times at which a stream's
   // consumers were last active. Without it they load as the times last seen. Exports and DUMP do.
@@ -54,6 +54,8 @@ class RdbWriter {
                  unsigned version = rdb::kCommonVersion);
   void put_length(std::uint64_t length);
   void put_string(std::string_view bytes);
+  // What an LzfPacker made of `size` bytes.
+  void put_packed_string(std::string_view packed, std::uint64_t size);
   void put_bytes(std::string_view bytes);
   // Such as a time or a score.
   template <typename Number>

@@ -10,6 +10,7 @@
 
 #include "commands/key_effects.h"
 #include "commands/option_parser.h"
+#include "keyspace/replacement.h"
 #include "loader/load_value.h"
 #include "rdb/dump.h"
 
@@ -104,14 +105,16 @@ void restore(CommandContext& ctx) {
   std::optional<Draft> value;
   const std::string payload = load_payload(ctx, value);
   ctx.reply().ok();
-  if (expiry && ctx.unit().has_passed(*expiry)) {
-    if (key.exists()) ctx.notify(EventClass::kGeneric, "del", key.name());
-    return delete_key(ctx, key);
-  }
+  if (expiry && ctx.unit().has_passed(*expiry)) return delete_key(ctx, key);
 
+  const std::optional<ValueType> replaced = type_held(key);
+  const ValueType type = value->head().type;
   value->store_in(key, expiry);
   log_restore(ctx, payload, expiry, options);
+  // Redis deletes the old value first, so to it the key is new.
+  if (replaced) ctx.notify(EventClass::kNew, "new", key.name());
   ctx.notify(EventClass::kGeneric, "restore", key.name());
+  announce_overwrite(ctx.unit(), key, replaced, type);
   if (options.idle_seconds || options.frequency) {
     // A hash whose fields are all overdue goes as soon as it is looked up.
     const Key stored = ctx.key(1, Lookup::kPeek);
