@@ -1,0 +1,1 @@
+target_sources(commands_tests PRIVATE dump_commands_test.cpp)
