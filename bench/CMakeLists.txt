@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-spillway_add_library(spillway_bench command_mix.cpp connection.cpp driver.cpp histogram.cpp reply_checker.cpp
+spillway_add_library(spillway_bench command_mix.cpp connection.cpp driver.cpp reply_checker.cpp
             reply_shape.cpp report.cpp request_template.cpp run.cpp values.cpp zipfian.cpp)
 target_include_directories(spillway_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(spillway_bench PUBLIC spillway_common absl::int128

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "bench/histogram.h"
 #include "bench/options.h"
+#include "spillway/histogram.h"
 
 namespace spillway::bench {
 

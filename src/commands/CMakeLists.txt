@@ -22,7 +22,8 @@ spillway_add_library(spillway_commands
   server/connection_commands.cpp
   server/database_commands.cpp
   server/introspection_commands.cpp
-  server/transaction_commands.cpp)
+  server/transaction_commands.cpp
+  server/usage.cpp)
 target_link_libraries(spillway_commands
   PUBLIC spillway_config spillway_keyspace absl::base
   PRIVATE PkgConfig::xxhash spdlog::spdlog)

@@ -15,6 +15,7 @@ class Dialer;
 class ReplicationControl;
 class SaveControl;
 class Unit;
+struct MemoryFigures;
 struct Session;
 
 // What commands may ask of the server around them. A refusal is thrown as a CommandError.
@@ -27,6 +28,7 @@ class ServerControl {
   virtual void reset_statistics() = 0;
   // INFO's text for the sections named, in lower case. None means the default ones.
   virtual std::string info(const std::vector<std::string>& sections, Unit& unit) = 0;
+  virtual MemoryFigures measure_memory(Unit& unit) = 0;
 
   // The error for a command with these flags that the server's state rules out, such as a write
   // while the disk is short.

@@ -76,11 +76,18 @@ std::optional<std::vector<std::string>> split_words(std::string_view line) {
 }
 
 std::string quote(std::string_view bytes) {
+  constexpr std::string_view kEscaped = "\"\\\n\r\t\a\b";
+  constexpr std::string_view kLetters = "\"\\nrtab";
   std::string word = "\"";
   for (const char c : bytes) {
     const auto byte = static_cast<unsigned char>(c);
-    if (c == '"' || c == '\\') word += '\\';
-    word += absl::ascii_isprint(byte) ? std::string(1, c) : fmt::format("\\x{:02x}", byte);
+    if (absl::ascii_isprint(byte) && c != '"' && c != '\\') {
+      word += c;
+    } else if (const std::size_t at = kEscaped.find(c); at != std::string_view::npos) {
+      word += {'\\', kLetters[at]};
+    } else {
+      word += fmt::format("\\x{:02x}", byte);
+    }
   }
   return word + '"';
 }

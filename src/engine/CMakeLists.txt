@@ -12,6 +12,7 @@ spillway_add_library(spillway_engine
   executor.cpp
   expirer.cpp
   fetcher.cpp
+  gauges.cpp
   import/importer.cpp
   import/intake.cpp
   import/staging.cpp
@@ -19,6 +20,11 @@ spillway_add_library(spillway_engine
   import/survey.cpp
   import/take_over.cpp
   info.cpp
+  info_data.cpp
+  info_memory.cpp
+  info_replication.cpp
+  info_server.cpp
+  info_stats.cpp
   known_dumps.cpp
   log_runner.cpp
   logging.cpp

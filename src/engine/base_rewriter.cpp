@@ -19,11 +19,17 @@ BaseRewriter::BaseRewriter(const SnapshotJob::Parts& parts, AofDirectory& aof, c
 
 void BaseRewriter::request() {
   if (busy()) return;
+  requested_at_ = clock_.instant();
   job_.request({.draft_path = aof_.draft_base_path(),
                 .cut = LogCut::kAtNewFile,
                 .publish = [&aof = aof_](const StoreState& state) {
                   aof.publish_base(state.log_position.file);
                 }});
+}
+
+std::optional<std::chrono::seconds> BaseRewriter::current_duration() const {
+  if (!busy()) return std::nullopt;
+  return std::chrono::floor<std::chrono::seconds>(clock_.instant() - requested_at_);
 }
 
 void BaseRewriter::tick() {
@@ -33,6 +39,7 @@ void BaseRewriter::tick() {
 
 void BaseRewriter::conclude(const std::optional<SnapshotJob::Outcome>& outcome) {
   if (!outcome) return;
+  last_duration_ = std::chrono::floor<std::chrono::seconds>(clock_.instant() - requested_at_);
   store_bytes_at_base_ = outcome->store_bytes;
   last_failed_ = !outcome->failure.empty();
   if (last_failed_) {

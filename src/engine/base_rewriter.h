@@ -32,6 +32,8 @@ class BaseRewriter {
 
   std::uint64_t rewrites() const { return rewrites_; }
   bool last_failed() const { return last_failed_; }
+  std::optional<std::chrono::seconds> last_duration() const { return last_duration_; }
+  std::optional<std::chrono::seconds> current_duration() const;
   std::uint64_t incr_bytes() const { return aof_.closed_sizes().incr_bytes + log_.file_bytes(); }
 
  private:
@@ -47,6 +49,8 @@ class BaseRewriter {
   // The size of the store that the base was written from. After a restart, the base's own.
   std::uint64_t store_bytes_at_base_ = aof_.closed_sizes().base_bytes;
   bool last_failed_ = false;
+  Instant requested_at_;
+  std::optional<std::chrono::seconds> last_duration_;
   Instant retry_at_;
   SnapshotJob job_;
 };

@@ -35,6 +35,12 @@ void BlockedClients::remove(const Client& client) {
   waiters_.erase(found);
 }
 
+std::size_t BlockedClients::keys_awaiting_any_change() const {
+  std::size_t count = 0;
+  for (const auto& [key, queue] : queues_) count += queue.waiting_for_any_change > 0 ? 1 : 0;
+  return count;
+}
+
 void BlockedClients::note_time(UnixMillis now) {
   while (!retries_.empty() && retries_.begin()->first <= now) {
     Waiter& waiter = *retries_.begin()->second;

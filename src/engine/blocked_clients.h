@@ -44,6 +44,9 @@ class BlockedClients final : Watches::Watcher {
   // Null if it is not blocked.
   const Request* find(const Client& client) const;
   std::size_t size() const { return waiters_.size(); }
+  std::size_t deadlines() const { return deadlines_.size(); }
+  std::size_t keys() const { return queues_.size(); }
+  std::size_t keys_awaiting_any_change() const;
 
   bool any_key_changed() const { return !changed_.empty(); }
   // Counts the keys of those whose time to retry has come as changed.

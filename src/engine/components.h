@@ -11,6 +11,7 @@
 #include "engine/data_directory.h"
 #include "engine/expirer.h"
 #include "engine/fetcher.h"
+#include "engine/gauges.h"
 #include "engine/host.h"
 #include "engine/import/take_over.h"
 #include "engine/mailbox.h"
@@ -47,6 +48,7 @@ struct Components {
   const Instant started_at = clock.instant();
   const std::uint64_t run_seed = random_seed();
   TrafficStatistics statistics;
+  Gauges gauges{statistics, *services.activity, clock};
   Instant next_tick;
   Instant next_patrol;
   // If there are `save` rules. SHUTDOWN sees to that itself.

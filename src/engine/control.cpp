@@ -5,6 +5,9 @@
 #include <cstdlib>
 #include <utility>
 
+#include "commands/access/access_control.h"
+#include "commands/activity/memory_figures.h"
+#include "commands/scripting/scripts.h"
 #include "engine/components.h"
 #include "engine/info.h"
 #include "engine/logging.h"
@@ -43,12 +46,19 @@ class Control final : public ServerControl {
   void reset_statistics() override {
     parts_->statistics = {};
     parts_->replication.reset_statistics();
+    parts_->gauges.reset();
+    parts_->services.access->reset_statistics();
     parts_->services.activity->reset_statistics();
+    parts_->services.scripts->reset_statistics();
     parts_->databases.ledger().statistics = {};
   }
 
   std::string info(const std::vector<std::string>& sections, Unit& unit) override {
     return report_info(*parts_, sections, unit);
+  }
+
+  MemoryFigures measure_memory(Unit& unit) override {
+    return spillway::measure_memory(*parts_, unit);
   }
 
   std::optional<std::string> refusal(const Session& session, Flag flags) override {

@@ -54,6 +54,7 @@ bool Engine::take_turn() {
         parts.checkpointer.writes_paused(now));
     parts.budget.fit_cache(parts.keeper.usage());
     parts.budget.measure(now);
+    parts.gauges.tick(now);
     parts.rewriter.tick();
     parts.saver.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
@@ -69,12 +70,14 @@ bool Engine::take_turn() {
 
   parts.databases.pages().forget_passed();
   bool more = parts.databases.tidy_some();
-  more |= parts.budget.relieve_some();
-  parts.checkpointer.advance(now);
+  Activity& activity = *parts.services.activity;
+  more |= activity.timed("eviction-cycle", [&] { return parts.budget.relieve_some(); });
+  activity.timed("checkpoint", [&] { parts.checkpointer.advance(now); });
   parts.gate.update(now);
   // Before the parked writers, who would take all the room that the gate gives.
   parts.expirer.suspended = parts.admission.suspends_expiry() || parts.scheduler.stopped();
-  more |= parts.gate.open() && parts.expirer.expire_some();
+  more |= parts.gate.open() &&
+          activity.timed("expire-cycle", [&] { return parts.expirer.expire_some(); });
   more |= parts.scheduler.resume_parked();
   parts.services.tracking->tick();
   more |= parts.replication.advance(now);

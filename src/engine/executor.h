@@ -74,7 +74,7 @@ class Executor {
   std::vector<std::shared_ptr<Client>> take_unblocked() { return std::exchange(unblocked_, {}); }
   bool any_unblocked() const { return !unblocked_.empty(); }
   void forget(const Client& client) { blocked_.remove(client); }
-  std::size_t blocked_clients() const { return blocked_.size(); }
+  const BlockedClients& blocked() const { return blocked_; }
 
  private:
   void queue(Client& client, const CommandSpec& spec, const Arguments& args);

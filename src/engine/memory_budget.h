@@ -30,6 +30,7 @@ class MemoryBudget {
   // Does a slice of spilling or defragmenting. False if none is called for.
   bool relieve_some();
 
+  bool defragmenting() const { return defragmenting_; }
   std::size_t total_bytes() const { return total_bytes_; }
   // What replies may take before they go to files, and what the log may before writers wait.
   std::size_t buffer_bytes() const;

@@ -13,6 +13,9 @@ struct TrafficStatistics {
   std::uint64_t output_limit_disconnections = 0;
   std::uint64_t input_bytes = 0;
   std::uint64_t output_bytes = 0;
+  // Calls on sockets that have moved bytes.
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
   // How often a client had to wait for a checkpoint or the log to catch up.
   std::uint64_t write_pauses = 0;
 };

@@ -1,5 +1,6 @@
 spillway_add_library(spillway_keyspace
   allocator.cpp
+  allocator_report.cpp
   checkpoint.cpp
   databases.cpp
   draft.cpp

@@ -59,6 +59,7 @@ void Connection::send_replies() {
     if (error && error != asio::error::would_block) return close();
     replies.mark_sent(sent);
     engine_.statistics().output_bytes += sent;
+    engine_.statistics().writes += sent > 0 ? 1 : 0;
     session.sent_bytes += sent;
     if (sent < bytes.size()) await_room();
   }
@@ -131,6 +132,7 @@ void Connection::watch_while_blocked() {
 
 void Connection::note_received(std::size_t bytes) {
   engine_.statistics().input_bytes += bytes;
+  ++engine_.statistics().reads;
   session.received_bytes += bytes;
   ++session.reads;
 }

@@ -18,7 +18,7 @@ spillway_add_tests(commands_tests
     string_commands_test.cpp
     subsequence_test.cpp
     transaction_commands_test.cpp
-  LIBRARIES spillway_test_support)
+  LIBRARIES spillway_process_support)
 
 add_subdirectory(access)
 add_subdirectory(activity)

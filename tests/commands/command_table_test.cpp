@@ -1,10 +1,13 @@
 #include "commands/command_table.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstddef>
 #include <cstdlib>
+#include <fstream>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +71,20 @@ TEST(CommandTableTest, EveryRowIsCompleteAndItsKeysLieWithinItsArity) {
       EXPECT_LT(may_be_empty ? keys.first - 1 : keys.first, std::abs(row->arity));
       EXPECT_LT(keys.last, std::abs(row->arity));
     }
+  }
+}
+
+TEST(CommandTableTest, EveryRowAgreesWithTheListOfRedisCommands) {
+  const char* const shared = std::getenv("SPILLWAY_SHARED");
+  if (shared == nullptr) GTEST_SKIP() << "SPILLWAY_SHARED is not set";
+  std::set<std::string> listed;
+  std::ifstream list(std::string(shared) + "/commands.tsv");
+  for (std::string line; std::getline(list, line);) listed.insert(line);
+  for (const CommandSpec* row : all_commands()) {
+    if (row->has(Flag::kModule)) continue;
+    const std::string line = fmt::format("{}\t{}\t{}\t{}", row->name,
+                                         command_named(row->name)->group, row->since, row->arity);
+    EXPECT_TRUE(listed.contains(line)) << line;
   }
 }
 

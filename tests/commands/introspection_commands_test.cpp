@@ -2,10 +2,16 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "commands/server/usage.h"
 #include "conversation.h"
+#include "support/server_process.h"
+#include "support/socket_client.h"
 
 namespace spillway {
 namespace {
@@ -52,9 +58,93 @@ TEST_P(IntrospectionTest, EveryListingCoversEveryCommand) {
 
 TEST_P(IntrospectionTest, DocsSkipUnknownNames) {
   EXPECT_EQ(outline(run("COMMAND DOCS none get")),
-            "[get [summary Reads a string. since 1.0.0 group string]]");
+            "[get [summary Reads a string. since 1.0.0 group string "
+            "arguments [[name key type key display_text key key_spec_index 0]]]]");
   EXPECT_THAT(outline(run("COMMAND DOCS object")),
               testing::HasSubstr("subcommands [object|encoding [summary "));
+}
+
+// In the notation of redis-cli's hints, with a word in quotes unless it is a token.
+std::string hint(const std::vector<Parameter>& parameters, const char* separator = " ") {
+  return absl::StrJoin(parameters, separator, [](std::string* out, const Parameter& each) {
+    std::string text = each.name;
+    if (each.kind == Parameter::Kind::kWord) text = "'" + each.token + "'";
+    if (!each.parts.empty()) {
+      text = "(" + hint(each.parts, each.kind == Parameter::Kind::kChoice ? "|" : " ") + ")";
+    }
+    if (each.kind != Parameter::Kind::kWord && !each.token.empty()) text = each.token + " " + text;
+    if (each.repeats) text += each.token_repeats ? "**" : "*";
+    *out += each.optional ? "[" + text + "]" : text;
+  });
+}
+
+TEST(UsageTest, EachNotationIsRead) {
+  const std::pair<std::string_view, std::string_view> kUsages[] = {
+      {"<key> <id>|$ [MKSTREAM]", "key (id|'$') ['MKSTREAM']"},
+      {"[NX | EX <seconds>] <ON|OFF>", "[('NX'|EX seconds)] ('ON'|'OFF')"},
+      {"<LIB-NAME <name>|LIB-VER <version>>", "(LIB-NAME name|LIB-VER version)"},
+      {"<key> <a> <b> [<a> <b> ...] [LIMIT <a> <b>]", "key (a b)* [(LIMIT a b)]"},
+      {"[ID <id> [<id> ...]] [PREFIX <prefix> ...]", "[ID id*] [PREFIX prefix**]"},
+      {"[TYPE <A|B>] <rule> ...", "[TYPE ('A'|'B')] rule*"}};
+  for (const auto& [usage, expected] : kUsages) EXPECT_EQ(hint(parse_usage(usage)), expected);
+}
+
+int fewest_words(const Parameter& parameter) {
+  if (parameter.optional) return 0;
+  std::vector<int> parts(parameter.parts.size());
+  std::ranges::transform(parameter.parts, parts.begin(), fewest_words);
+  const int token = parameter.token.empty() ? 0 : 1;
+  if (parameter.kind == Parameter::Kind::kChoice) return token + std::ranges::min(parts);
+  const int value = parameter.kind == Parameter::Kind::kValue ? 1 : 0;
+  return std::reduce(parts.begin(), parts.end(), token + value);
+}
+
+TEST(UsageTest, EveryRowWithArgumentsHasOneThatAgreesWithItsArity) {
+  for (const CommandSpec* row : all_commands()) {
+    if (!command_named(row->name)->subcommands.empty()) continue;
+    const int name_words = row->name == row->last_name() ? 1 : 2;
+    // QUIT ignores what follows it.
+    if (row->name != "quit") {
+      EXPECT_EQ(row->usage.empty(), row->arity == name_words) << row->name;
+    }
+    const Parameter whole = {.kind = Parameter::Kind::kBlock, .parts = parse_usage(row->usage)};
+    EXPECT_TRUE(row->accepts(static_cast<std::size_t>(name_words + fewest_words(whole))))
+        << row->name << " " << hint(whole.parts);
+  }
+}
+
+// What clients and proxies act on. Subcommands are compared apart, and notes are for people.
+std::string facts_of(Reply info) {
+  if (info.is_null) return "unknown";
+  info.elements.pop_back();
+  // We call the keys after its KEYS unknown, where Redis calls its rule for them incomplete.
+  if (info.elements.front().text == "migrate") info.elements.back().elements.pop_back();
+  for (Reply& keys : info.elements.back().elements) {
+    if (keys.elements.front().text != "notes") continue;
+    keys.elements.erase(keys.elements.begin(), keys.elements.begin() + 2);
+  }
+  return outline(info);
+}
+
+TEST(CommandCatalogueTest, EveryRowIsDescribedAsRedisDescribesIt) {
+  const std::optional<std::string> program = peer_server("redis");
+  if (!program) GTEST_SKIP() << "SPILLWAY_PEERS is not set";
+  const TempDirectory directory;
+  const ServerProcess redis(redis_command(directory.path(), "", *program));
+  SocketClient theirs(redis.port());
+  EngineHarness ours;
+  for (const CommandSpec* row : all_commands()) {
+    if (row->has(Flag::kModule)) continue;
+    const std::vector<std::string> request = {"COMMAND", "INFO", std::string(row->name)};
+    EXPECT_EQ(facts_of(ours.run_words(request).elements.at(0)),
+              facts_of(theirs.run_words(request).elements.at(0)));
+  }
+}
+
+TEST_P(IntrospectionTest, ShardChannelsAreNoKeys) {
+  EXPECT_THAT(outline(run("COMMAND INFO spublish")), testing::HasSubstr("[flags [not_key] "));
+  EXPECT_EQ(run("COMMAND GETKEYS SPUBLISH a b"),
+            Reply::error("ERR The command has no key arguments"));
 }
 
 TEST_P(IntrospectionTest, ListFilters) {

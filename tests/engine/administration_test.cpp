@@ -57,7 +57,7 @@ TEST_F(InfoTest, KeyspaceIsExactAfterBlindWrites) {
   arrange("SET gains 2 EX 100");
   arrange("SET fresh 2 EX 100");
   const Reply info = run("INFO");
-  EXPECT_EQ(info.field("db0"), "keys=4,expires=2,avg_ttl=0,subexpiry=0");
+  EXPECT_EQ(info.field("db0"), "keys=4,expires=2,avg_ttl=100000");
   EXPECT_EQ(info.field("hot_keys"), "3");
   EXPECT_EQ(info.field("cold_keys"), "1");
 }

@@ -32,7 +32,7 @@ class SlowReaderTest : public testing::Test {
 TEST_F(SlowReaderTest, RequestsRunWithoutBeingReadAndTheirRepliesStayOutOfMemory) {
   SocketClient slow(server_.port());
   send_gets(slow);
-  other_.await_info("keyspace", "db0", "keys=2,expires=0,avg_ttl=0,subexpiry=0");
+  other_.await_info("keyspace", "db0", "keys=2,expires=0,avg_ttl=0");
   EXPECT_LT(std::stoul(other_.run("INFO memory").field("used_memory")), kGets / 2 * kMiB);
 
   for (int get = 0; get < kGets; ++get) ASSERT_EQ(slow.receive(), Reply::bulk(value_));

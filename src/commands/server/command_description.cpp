@@ -8,6 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "commands/filters/module_commands.h"
+#include "commands/server/usage.h"
+
 namespace spillway {
 namespace {
 
@@ -103,12 +106,14 @@ void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
   write_names(reply, names);
 }
 
+// MIGRATE has a place for its one key, though its options may leave that unused.
+bool has_place(const KeySpec& spec) { return !spec.movable() || spec.last == spec.first; }
+
 // The first key, the last key and the step, which is all that older clients understand.
 void write_key_range(resp::ReplyWriter& reply, std::span<const KeySpec> specs) {
   KeySpec range = {.step = 0};
   for (const KeySpec& spec : specs) {
-    // MIGRATE has a place for its one key, though its options may leave that unused.
-    if (spec.movable() && spec.last != spec.first) continue;
+    if (!has_place(spec)) continue;
     if (range.first == 0) {
       range = spec;
     } else if (spec.first == range.last + 1 && spec.step == range.step) {
@@ -146,12 +151,12 @@ void write_search_step(resp::ReplyWriter& reply, std::string_view step, std::str
 }
 
 void write_key_spec(resp::ReplyWriter& reply, const KeySpec& spec) {
-  Names flags = key_flag_names(spec.access);
+  Names flags = spec.not_key ? Names{"not_key"} : key_flag_names(spec.access);
   if (spec.actual_access != nullptr) flags.emplace_back("variable_flags");
   reply.map(3);
   reply.bulk("flags");
   write_names(reply, flags);
-  if (spec.opaque) {
+  if (spec.opaque && !has_place(spec)) {
     write_search_step(reply, "begin_search", "unknown", {});
     return write_search_step(reply, "find_keys", "unknown", {});
   }
@@ -173,6 +178,55 @@ void write_key_spec(resp::ReplyWriter& reply, const KeySpec& spec) {
   }
 }
 
+void write_pair(resp::ReplyWriter& reply, std::string_view name, std::string_view value) {
+  reply.bulk(name);
+  reply.bulk(value);
+}
+
+// A value's type follows from its name.
+std::string_view type_of(const Parameter& parameter, const CommandSpec& spec) {
+  constexpr std::string_view kKeys[] = {"source", "destination", "src", "dst"};
+  constexpr std::string_view kIntegers[] = {"count",        "cursor",    "seconds",
+                                            "milliseconds", "numfields", "numkeys"};
+  if (parameter.kind == Parameter::Kind::kWord) return "pure-token";
+  if (parameter.kind == Parameter::Kind::kChoice) return "oneof";
+  if (parameter.kind == Parameter::Kind::kBlock) return "block";
+  const std::string& name = parameter.name;
+  if (std::ranges::count(kIntegers, name) > 0) return "integer";
+  if (name.starts_with("unix-time")) return "unix-time";
+  if (name.ends_with("pattern")) return "pattern";
+  const bool key =
+      name.starts_with("key") || name.ends_with("key") || std::ranges::count(kKeys, name) > 0;
+  return key && !spec.key_specs().empty() ? "key" : "string";
+}
+
+void write_parameters(resp::ReplyWriter& reply, const std::vector<Parameter>& parameters,
+                      const CommandSpec& spec, std::size_t& keys_seen) {
+  reply.bulk("arguments");
+  reply.array(parameters.size());
+  for (const Parameter& parameter : parameters) {
+    const std::string_view type = type_of(parameter, spec);
+    Names flags;
+    if (parameter.optional) flags.emplace_back("optional");
+    if (parameter.repeats) flags.emplace_back("multiple");
+    if (parameter.token_repeats) flags.emplace_back("multiple_token");
+    reply.map(std::size_t{3} + (type == "key") + !parameter.token.empty() + !flags.empty());
+    write_pair(reply, "name", parameter.name);
+    write_pair(reply, "type", type);
+    if (parameter.parts.empty()) write_pair(reply, "display_text", parameter.name);
+    if (type == "key") {
+      reply.bulk("key_spec_index");
+      reply.count(std::min(keys_seen++, spec.key_specs().size() - 1));
+    }
+    if (!parameter.token.empty()) write_pair(reply, "token", parameter.token);
+    if (!flags.empty()) {
+      reply.bulk("flags");
+      write_names(reply, flags);
+    }
+    if (!parameter.parts.empty()) write_parameters(reply, parameter.parts, spec, keys_seen);
+  }
+}
+
 }  // namespace
 
 void write_command_info(resp::ReplyWriter& reply, const Command& command) {
@@ -191,15 +245,21 @@ void write_command_info(resp::ReplyWriter& reply, const Command& command) {
 }
 
 void write_command_docs(resp::ReplyWriter& reply, const Command& command) {
-  reply.bulk(command.spec->name);
-  reply.map(command.subcommands.empty() ? 3 : 4);
-  reply.bulk("summary");
-  reply.bulk(command.spec->summary);
-  reply.bulk("since");
-  reply.bulk(command.spec->since);
-  reply.bulk("group");
-  reply.bulk(command.group);
-  if (command.subcommands.empty()) return;
+  const CommandSpec& spec = *command.spec;
+  const bool has_arguments = !spec.usage.empty();
+  const bool has_subcommands = !command.subcommands.empty();
+  const bool in_module = spec.has(Flag::kModule);
+  reply.bulk(spec.name);
+  reply.map(std::size_t{3} + in_module + has_arguments + has_subcommands);
+  write_pair(reply, "summary", spec.summary);
+  write_pair(reply, "since", spec.since);
+  write_pair(reply, "group", in_module ? "module" : command.group);
+  if (in_module) write_pair(reply, "module", kBloomModuleName);
+  if (has_arguments) {
+    std::size_t keys_seen = 0;
+    write_parameters(reply, parse_usage(spec.usage), spec, keys_seen);
+  }
+  if (!has_subcommands) return;
   reply.bulk("subcommands");
   reply.map(command.subcommands.size());
   for (const Command& subcommand : command.subcommands) write_command_docs(reply, subcommand);

@@ -1,5 +1,6 @@
 // COMMAND, which describes the command table.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -86,7 +87,9 @@ std::vector<KeyUse> keys_of_request(const Arguments& args) {
   const Command* const command = identify_command(request);
   if (command == nullptr) throw CommandError("ERR Invalid command specified");
   const CommandSpec& spec = *command->spec;
-  if (spec.key_specs().empty()) throw CommandError("ERR The command has no key arguments");
+  if (std::ranges::all_of(spec.key_specs(), &KeySpec::not_key)) {
+    throw CommandError("ERR The command has no key arguments");
+  }
   if (!spec.accepts(request.size())) {
     throw CommandError("ERR Invalid number of arguments specified for command");
   }
@@ -143,7 +146,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = list,
      .since = "7.0.0",
      .summary = "Names the commands and subcommands.",
-     .usage = "[FILTERBY MODULE <name> | ACLCAT <category> | PATTERN <pattern>]"},
+     .usage = "[FILTERBY <MODULE <name> | ACLCAT <category> | PATTERN <pattern>>]"},
     {.name = "command|info",
      .arity = -2,
      .flags = Flag::kLoading | Flag::kStale,

@@ -1,0 +1,1 @@
+target_sources(commands_tests PRIVATE activity_test.cpp)

@@ -1,10 +1,10 @@
-#include "bench/histogram.h"
+#include "spillway/histogram.h"
 
 #include <gtest/gtest.h>
 
 #include <chrono>
 
-namespace spillway::bench {
+namespace spillway {
 namespace {
 
 using std::chrono::nanoseconds;
@@ -31,10 +31,12 @@ TEST(HistogramTest, MergedPercentilesWeighEachRequest) {
   fast.merge(slow);
 
   EXPECT_EQ(fast.count(), 1000);
+  EXPECT_EQ(fast.count_through(nanoseconds(200)), 999);
+  EXPECT_EQ(fast.count_through(nanoseconds::max()), 1000);
   EXPECT_EQ(fast.percentile(99), nanoseconds(10));
   EXPECT_EQ(fast.percentile(99.5), nanoseconds(200));
   EXPECT_EQ(fast.percentile(100), nanoseconds(123'457));
 }
 
 }  // namespace
-}  // namespace spillway::bench
+}  // namespace spillway
