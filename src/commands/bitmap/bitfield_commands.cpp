@@ -167,7 +167,9 @@ constexpr CommandSpec kCommands[] = {
      .event = "setbit",
      .handler = bitfield<true>,
      .since = "3.2.0",
-     .summary = "Reads, sets and adds to integers of any width, at any bit of a string."},
+     .summary = "Reads, sets and adds to integers of any width, at any bit of a string.",
+     .usage = "<key> [GET <encoding> <offset> | OVERFLOW <WRAP | SAT | FAIL> | SET <encoding> "
+              "<offset> <value> | INCRBY <encoding> <offset> <increment> ...]"},
     {.name = "bitfield_ro",
      .arity = -2,
      .flags = Flag::kReadOnly | Flag::kFast,
@@ -175,7 +177,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = bitfield<false>,
      .since = "6.0.0",
-     .summary = "Reads integers of any width, at any bit of a string."},
+     .summary = "Reads integers of any width, at any bit of a string.",
+     .usage = "<key> [GET <encoding> <offset> ...]"},
 };
 
 }  // namespace

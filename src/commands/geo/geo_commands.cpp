@@ -104,7 +104,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kUpdate)},
      .handler = geoadd,
      .since = "3.2.0",
-     .summary = "Puts members in a sorted set, with scores that stand for their coordinates."},
+     .summary = "Puts members in a sorted set, with scores that stand for their coordinates.",
+     .usage = "<key> [NX | XX] [CH] <longitude> <latitude> <member> [<longitude> <latitude> "
+              "<member> ...]"},
     {.name = "geopos",
      .arity = -2,
      .flags = Flag::kReadOnly,
@@ -112,7 +114,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = geopos,
      .since = "3.2.0",
-     .summary = "Tells the longitude and latitude of each member."},
+     .summary = "Tells the longitude and latitude of each member.",
+     .usage = "<key> [<member> ...]"},
     {.name = "geohash",
      .arity = -2,
      .flags = Flag::kReadOnly,
@@ -120,7 +123,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = geohash,
      .since = "3.2.0",
-     .summary = "Tells where each member is, as a standard geohash."},
+     .summary = "Tells where each member is, as a standard geohash.",
+     .usage = "<key> [<member> ...]"},
     {.name = "geodist",
      .arity = -4,
      .flags = Flag::kReadOnly,
@@ -128,7 +132,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = geodist,
      .since = "3.2.0",
-     .summary = "Tells how far apart two members are."},
+     .summary = "Tells how far apart two members are.",
+     .usage = "<key> <member1> <member2> [M | KM | FT | MI]"},
 };
 
 }  // namespace

@@ -103,7 +103,10 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = search<Form::kSearch, false>,
      .since = "6.2.0",
-     .summary = "Lists the members within a circle or a box."},
+     .summary = "Lists the members within a circle or a box.",
+     .usage = "<key> <FROMMEMBER <member> | FROMLONLAT <longitude> <latitude>> <BYRADIUS <radius> "
+              "<M | KM | FT | MI> | BYBOX <width> <height> <M | KM | FT | MI>> [ASC | DESC] [COUNT "
+              "<count> [ANY]] [WITHCOORD] [WITHDIST] [WITHHASH]"},
     {.name = "geosearchstore",
      .arity = -8,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -111,7 +114,10 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, kReplace), key_at(2, Access::kRead)},
      .handler = search<Form::kSearch, true>,
      .since = "6.2.0",
-     .summary = "Replaces a key with the members within a circle or a box."},
+     .summary = "Replaces a key with the members within a circle or a box.",
+     .usage = "<destination> <source> <FROMMEMBER <member> | FROMLONLAT <longitude> <latitude>> "
+              "<BYRADIUS <radius> <M | KM | FT | MI> | BYBOX <width> <height> <M | KM | FT | MI>> "
+              "[ASC | DESC] [COUNT <count> [ANY]] [STOREDIST]"},
     {.name = "georadius",
      .arity = -6,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -119,7 +125,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = source_and_targets<6>(),
      .handler = search<Form::kRadius, true>,
      .since = "3.2.0",
-     .summary = "Lists or stores the members within a distance of a point."},
+     .summary = "Lists or stores the members within a distance of a point.",
+     .usage = "<key> <longitude> <latitude> <radius> <M | KM | FT | MI> [WITHCOORD] [WITHDIST] "
+              "[WITHHASH] [COUNT <count> [ANY]] [ASC | DESC] [STORE <key> | STOREDIST <key>]"},
     {.name = "georadius_ro",
      .arity = -6,
      .flags = Flag::kReadOnly,
@@ -127,7 +135,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = search<Form::kRadius, false>,
      .since = "3.2.10",
-     .summary = "Lists the members within a distance of a point."},
+     .summary = "Lists the members within a distance of a point.",
+     .usage = "<key> <longitude> <latitude> <radius> <M | KM | FT | MI> [WITHCOORD] [WITHDIST] "
+              "[WITHHASH] [COUNT <count> [ANY]] [ASC | DESC]"},
     {.name = "georadiusbymember",
      .arity = -5,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -135,7 +145,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = source_and_targets<5>(),
      .handler = search<Form::kRadiusByMember, true>,
      .since = "3.2.0",
-     .summary = "Lists or stores the members within a distance of one of them."},
+     .summary = "Lists or stores the members within a distance of one of them.",
+     .usage = "<key> <member> <radius> <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT "
+              "<count> [ANY]] [ASC | DESC] [STORE <key> | STOREDIST <key>]"},
     {.name = "georadiusbymember_ro",
      .arity = -5,
      .flags = Flag::kReadOnly,
@@ -143,7 +155,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead)},
      .handler = search<Form::kRadiusByMember, false>,
      .since = "3.2.10",
-     .summary = "Lists the members within a distance of one of them."},
+     .summary = "Lists the members within a distance of one of them.",
+     .usage = "<key> <member> <radius> <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT "
+              "<count> [ANY]] [ASC | DESC]"},
 };
 
 }  // namespace

@@ -148,7 +148,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead | Access::kDelete)},
      .handler = hgetdel,
      .since = "8.0.0",
-     .summary = "Reads fields of a hash and deletes them."},
+     .summary = "Reads fields of a hash and deletes them.",
+     .usage = "<key> FIELDS <numfields> <field> [<field> ...]"},
     {.name = "hgetex",
      .arity = -5,
      .flags = Flag::kWrite | Flag::kFast,
@@ -156,7 +157,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead | Access::kUpdate)},
      .handler = hgetex,
      .since = "8.0.0",
-     .summary = "Reads fields of a hash, and may change their expiry."},
+     .summary = "Reads fields of a hash, and may change their expiry.",
+     .usage = "<key> [EX <seconds> | PX <milliseconds> | EXAT <unix-time-seconds> | PXAT "
+              "<unix-time-milliseconds> | PERSIST] FIELDS <numfields> <field> [<field> ...]"},
     {.name = "hsetex",
      .arity = -6,
      .flags = Flag::kWrite | Flag::kDenyOom | Flag::kFast,
@@ -164,7 +167,10 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kUpdate)},
      .handler = hsetex,
      .since = "8.0.0",
-     .summary = "Sets fields with an expiry, if need be only when all or none of them exist."},
+     .summary = "Sets fields with an expiry, if need be only when all or none of them exist.",
+     .usage = "<key> [FNX | FXX] [EX <seconds> | PX <milliseconds> | EXAT <unix-time-seconds> | "
+              "PXAT <unix-time-milliseconds> | KEEPTTL] FIELDS <numfields> <field> <value> "
+              "[<field> <value> ...]"},
 };
 
 }  // namespace

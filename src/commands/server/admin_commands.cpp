@@ -157,7 +157,8 @@ constexpr CommandSpec kCommands[] = {
      .preparation = info_preparation,
      .handler = info,
      .since = "1.0.0",
-     .summary = "Reports the server's state and statistics, by section."},
+     .summary = "Reports the server's state and statistics, by section.",
+     .usage = "[<section> ...]"},
     {.name = "bgrewriteaof",
      .arity = 1,
      .flags = Flag::kAdmin | Flag::kNoScript | Flag::kNoAsyncLoading,
@@ -170,13 +171,15 @@ constexpr CommandSpec kCommands[] = {
               Flag::kAllowBusy,
      .handler = shut_down,
      .since = "1.0.0",
-     .summary = "Checkpoints and stops the server."},
+     .summary = "Checkpoints and stops the server.",
+     .usage = "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]"},
     {.name = "debug",
      .arity = -2,
      .flags = Flag::kAdmin | Flag::kNoScript | Flag::kLoading | Flag::kStale,
      .handler = debug,
      .since = "1.0.0",
-     .summary = "Holds the subcommands for testing the server."},
+     .summary = "Holds the subcommands for testing the server.",
+     .usage = "<subcommand> [<argument> ...]"},
 };
 
 }  // namespace

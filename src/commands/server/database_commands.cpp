@@ -70,7 +70,8 @@ constexpr CommandSpec kCommands[] = {
      .tips = tips::kAllShards,
      .handler = flushdb,
      .since = "1.0.0",
-     .summary = "Empties this connection's database."},
+     .summary = "Empties this connection's database.",
+     .usage = "[ASYNC | SYNC]"},
     {.name = "flushall",
      .arity = -1,
      .flags = Flag::kWrite,
@@ -78,14 +79,16 @@ constexpr CommandSpec kCommands[] = {
      .tips = tips::kAllShards,
      .handler = flushall,
      .since = "1.0.0",
-     .summary = "Empties every database."},
+     .summary = "Empties every database.",
+     .usage = "[ASYNC | SYNC]"},
     {.name = "swapdb",
      .arity = 3,
      .flags = Flag::kWrite | Flag::kFast,
      .acl = Acl::kKeyspace | Acl::kDangerous,
      .handler = swapdb,
      .since = "4.0.0",
-     .summary = "Exchanges the contents of two databases, for all connections."},
+     .summary = "Exchanges the contents of two databases, for all connections.",
+     .usage = "<index1> <index2>"},
 };
 
 }  // namespace

@@ -101,7 +101,9 @@ constexpr CommandSpec kCommands[] = {
               opaque_keys(Access::kBlind | Access::kUpdate, locate_target)},
      .handler = sort</*kMayStore=*/true>,
      .since = "1.0.0",
-     .summary = "Sorts a list, set or sorted set, and returns or stores the result."},
+     .summary = "Sorts a list, set or sorted set, and returns or stores the result.",
+     .usage = "<key> [BY <pattern>] [LIMIT <offset> <count>] [GET <pattern> ...] [ASC | DESC] "
+              "[ALPHA] [STORE <destination>]"},
     {.name = "sort_ro",
      .arity = -2,
      .flags = Flag::kReadOnly,
@@ -109,7 +111,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kRead), opaque_keys(Access::kRead)},
      .handler = sort</*kMayStore=*/false>,
      .since = "7.0.0",
-     .summary = "The same as SORT, without STORE."},
+     .summary = "The same as SORT, without STORE.",
+     .usage =
+         "<key> [BY <pattern>] [LIMIT <offset> <count>] [GET <pattern> ...] [ASC | DESC] [ALPHA]"},
 };
 
 }  // namespace

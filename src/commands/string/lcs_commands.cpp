@@ -97,7 +97,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_range(1, 2, Access::kRead)},
      .handler = lcs,
      .since = "7.0.0",
-     .summary = "Finds the longest subsequence that two strings share."},
+     .summary = "Finds the longest subsequence that two strings share.",
+     .usage = "<key1> <key2> [LEN] [IDX] [MINMATCHLEN <min-match-len>] [WITHMATCHLEN]"},
 };
 
 }  // namespace

@@ -144,7 +144,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {counted_keys(2, Access::kRead)},
      .handler = list_result<Operation::kUnion>,
      .since = "6.2.0",
-     .summary = "Lists the members that any of the sets has, by their combined scores."},
+     .summary = "Lists the members that any of the sets has, by their combined scores.",
+     .usage = "<numkeys> <key> [<key> ...] [WEIGHTS <weight> [<weight> ...]] [AGGREGATE <SUM | MIN "
+              "| MAX | COUNT>] [WITHSCORES]"},
     {.name = "zinter",
      .arity = -3,
      .flags = Flag::kReadOnly,
@@ -152,7 +154,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {counted_keys(2, Access::kRead)},
      .handler = list_result<Operation::kIntersection>,
      .since = "6.2.0",
-     .summary = "Lists the members that all of the sets have, by their combined scores."},
+     .summary = "Lists the members that all of the sets have, by their combined scores.",
+     .usage = "<numkeys> <key> [<key> ...] [WEIGHTS <weight> [<weight> ...]] [AGGREGATE <SUM | MIN "
+              "| MAX | COUNT>] [WITHSCORES]"},
     {.name = "zdiff",
      .arity = -3,
      .flags = Flag::kReadOnly,
@@ -160,7 +164,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {counted_keys(2, Access::kRead)},
      .handler = list_result<Operation::kDifference>,
      .since = "6.2.0",
-     .summary = "Lists the members that only the first of the sets has, by score."},
+     .summary = "Lists the members that only the first of the sets has, by score.",
+     .usage = "<numkeys> <key> [<key> ...] [WITHSCORES]"},
     {.name = "zunionstore",
      .arity = -4,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -168,7 +173,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kBlind | Access::kUpdate), counted_keys(3, Access::kRead)},
      .handler = store_result<Operation::kUnion>,
      .since = "2.0.0",
-     .summary = "Makes a sorted set of what ZUNION would list."},
+     .summary = "Makes a sorted set of what ZUNION would list.",
+     .usage = "<destination> <numkeys> <key> [<key> ...] [WEIGHTS <weight> [<weight> ...]] "
+              "[AGGREGATE <SUM | MIN | MAX | COUNT>]"},
     {.name = "zinterstore",
      .arity = -4,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -176,7 +183,9 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kBlind | Access::kUpdate), counted_keys(3, Access::kRead)},
      .handler = store_result<Operation::kIntersection>,
      .since = "2.0.0",
-     .summary = "Makes a sorted set of what ZINTER would list."},
+     .summary = "Makes a sorted set of what ZINTER would list.",
+     .usage = "<destination> <numkeys> <key> [<key> ...] [WEIGHTS <weight> [<weight> ...]] "
+              "[AGGREGATE <SUM | MIN | MAX | COUNT>]"},
     {.name = "zdiffstore",
      .arity = -4,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -184,7 +193,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {key_at(1, Access::kBlind | Access::kUpdate), counted_keys(3, Access::kRead)},
      .handler = store_result<Operation::kDifference>,
      .since = "6.2.0",
-     .summary = "Makes a sorted set of what ZDIFF would list."},
+     .summary = "Makes a sorted set of what ZDIFF would list.",
+     .usage = "<destination> <numkeys> <key> [<key> ...]"},
     {.name = "zintercard",
      .arity = -3,
      .flags = Flag::kReadOnly,
@@ -192,7 +202,8 @@ constexpr CommandSpec kCommands[] = {
      .keys = {counted_keys(2, Access::kRead)},
      .handler = zintercard,
      .since = "7.0.0",
-     .summary = "Counts what ZINTER would list, up to a limit."},
+     .summary = "Counts what ZINTER would list, up to a limit.",
+     .usage = "<numkeys> <key> [<key> ...] [LIMIT <limit>]"},
 };
 
 }  // namespace
