@@ -83,6 +83,8 @@ void stats(InfoReport& report) {
   report.add("evicted_scripts", services.scripts->statistics(report.unit).evicted_scripts);
   report.add("pubsub_channels", services.channels->count(Topic::kChannel));
   report.add("pubsub_patterns", services.channels->count(Topic::kPattern));
+  // MIGRATE keeps no connection between calls.
+  report.add("migrate_cached_sockets", 0);
   report.add("pubsubshard_channels", services.channels->count(Topic::kShardChannel));
   report.add("latest_fork_usec", 0);
   report.add("total_forks", 0);
