@@ -32,6 +32,8 @@ bool compile(lua_State* state, std::string_view source, const char* chunk_name) 
     push(state, "the source is longer than 256 MiB");
     return false;
   }
+  // Parsing leaves more garbage than code, which would otherwise stay until the heap has doubled.
+  lua_gc(state, LUA_GCSTEP, 1);
   // The parser interns this name without keeping it from the collector (CVE-2025-49844).
   lua_pushstring(state, chunk_name);
   // Lua tells bytecode by its first byte.
