@@ -17,8 +17,7 @@ from harness.pair import Comparison, Pair
 from harness.server import Server
 from harness.surroundings import folder_in, redis_program
 
-SKIPPED_COMMANDS = {b"AUTH", b"CONFIG", b"EVAL", b"EVALSHA", b"FCALL", b"FUNCTION", b"PUBLISH",
-                    b"PUBSUB", b"SAVE", b"SCRIPT", b"UNSUBSCRIBE"}
+ANSWERED_BY_PUSHES = {b"UNSUBSCRIBE", b"PUNSUBSCRIBE", b"SUNSUBSCRIBE"}
 
 
 def parse_options() -> argparse.Namespace:
@@ -40,7 +39,11 @@ def run_case(case: Case, subject: Server, reference: Server, comparison: Compari
         pair.call("FLUSHALL")
         comparison.history.clear()
         for step in case.steps:
-            events.perform(pair, step)
+            if comparison.protocol == 3 and step[0].upper() in ANSWERED_BY_PUSHES:
+                pair.expect(step, pair.spillway.call_for_pushes(*step),
+                            pair.redis.call_for_pushes(*step))
+            else:
+                events.perform(pair, step)
             pair.flush()
             if cold:
                 events.perform(pair, events.SPILL)
@@ -66,15 +69,8 @@ def main() -> int:
     options = parse_options()
     redis = redis_program()
     files = options.files or sorted(folder_in("SPILLWAY_SHARED").glob("cases/*.txt"))
-    cases = []
-    for case in itertools.chain.from_iterable(map(read_cases, files)):
-        names = command_names(case)
-        if options.only not in case.name and options.only.upper().encode() not in names:
-            continue
-        if needed := sorted(names & SKIPPED_COMMANDS):
-            print(f"Skipped: the case {case.name} needs {b', '.join(needed).decode()}.")
-        else:
-            cases.append(case)
+    cases = [case for case in itertools.chain.from_iterable(map(read_cases, files))
+             if options.only in case.name or options.only.upper().encode() in command_names(case)]
 
     with (closing(Server("Redis", redis, [])) as reference,
           closing(Server("Spillway", options.server, [])) as subject):

@@ -42,6 +42,13 @@ class Connection:
         self._socket.sendall(encode(to_command(words)))
         return self.read()
 
+    def call_for_pushes(self, *words: Word) -> list[Reply]:
+        """For a command that RESP3 answers with pushes alone. A PING shows where they end."""
+        pushes = self._pushes = []
+        self._socket.sendall(encode(to_command(words)) + encode([b"PING"]))
+        self.read()
+        return pushes
+
     def send(self, requests: bytes) -> None:
         """Does not wait, since a server may stop reading until its replies are read."""
         if len(requests) <= SOCKET_BUFFER_BYTES:
