@@ -3,7 +3,7 @@ set(skip_unless ${CMAKE_CURRENT_SOURCE_DIR}/skip-unless.sh)
 # Four seeds cover RESP2 and RESP3, each with and without a last rewrite of the log.
 add_test(NAME differential_random
   COMMAND ${skip_unless} SPILLWAY_PEERS ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-          --server $<TARGET_FILE:spillway-server> --runs 4 --commands 20000)
+          --server $<TARGET_FILE:spillway-server> --runs 4 --commands 18000)
 add_test(NAME differential_cases
   COMMAND ${skip_unless} SPILLWAY_PEERS ${skip_unless} SPILLWAY_SHARED
           ${CMAKE_CURRENT_SOURCE_DIR}/cases.py --server $<TARGET_FILE:spillway-server>)

@@ -132,6 +132,8 @@ void xclaim(CommandContext& ctx) {
 void xautoclaim(CommandContext& ctx) {
   const Arguments& args = ctx.args();
   const UnixMillis now = ctx.unit().now();
+  // As in Redis, a miss counts even if the arguments are then refused.
+  ctx.unit().find(ctx.session().database, args.bytes(1), Lookup::kRead, Stream::kType);
   const std::int64_t idle_ms = args.integer(4, "ERR Invalid min-idle-time argument for XAUTOCLAIM");
   const Id start = to_range_start(args.bytes(5));
   std::optional<std::int64_t> count;
@@ -140,7 +142,7 @@ void xautoclaim(CommandContext& ctx) {
     return option.integer("count", count, {1, IntegerRange().max / 16}, "ERR COUNT must be > 0") ||
            option.flag("justid", options.only_ids);
   });
-  auto stream = ctx.open<Stream>(1, Lookup::kRead);
+  auto stream = ctx.open<Stream>(1, Lookup::kPeek);
   Group group = group_or_no_key(stream, args, 1);
 
   Recipient recipient(ctx, args.bytes(1), group, args.bytes(3));
