@@ -59,6 +59,10 @@ void Roster::limit_output(Client& client) {
   // Redis has this much in a buffer that it does not count. A stranger gets no more.
   constexpr std::uint64_t kFreeBytes = 16 * kKiB;
   const Session& session = client.session;
+  if (parts_.services.settings.maxmemory_clients != 0 && !session.no_evict && !session.closing &&
+      counted_bytes(client) > memory_limit()) [[unlikely]] {
+    return evict(client);
+  }
   const OutputLimit& limit =
       parts_.services.settings.client_output_limits[static_cast<std::size_t>(class_of(session))];
   client.replies.unsent_bytes_max = limit.hard_bytes;
@@ -111,31 +115,47 @@ bool Roster::idle_too_long(const Client& client, UnixMillis now) const {
   return timeout.count() > 0 && !waits && now - session.active_at > timeout;
 }
 
-void Roster::limit_memory() {
+std::size_t Roster::memory_limit() const {
   const std::int64_t setting = parts_.services.settings.maxmemory_clients;
-  if (setting == 0) return;
-  const std::size_t limit =
-      std::max(setting > 0 ? static_cast<std::size_t>(setting)
-                           : parts_.budget.total_bytes() / 100 * static_cast<std::size_t>(-setting),
-               128 * kKiB);
+  return std::max(setting > 0 ? static_cast<std::size_t>(setting)
+                              : parts_.budget.total_bytes() / 100 * static_cast<std::size_t>(-setting),
+                  128 * kKiB);
+}
+
+std::size_t Roster::counted_bytes(const Client& client) const {
+  const Session& session = client.session;
+  const ReplyQueue& replies = client.replies;
+  if (session.role == Role::kReplica || session.role == Role::kPrimary || replies.overflowed()) {
+    return 0;
+  }
+  // Replies in a file count too, or one that never reads would never be evicted.
+  const std::uint64_t spooled =
+      replies.unsent_bytes() - std::min<std::uint64_t>(replies.unsent_bytes(), replies.memory_bytes());
+  return client_memory_bytes(parts_.services, session) + spooled;
+}
+
+void Roster::limit_memory() {
+  if (parts_.services.settings.maxmemory_clients == 0) return;
+  const std::size_t limit = memory_limit();
   std::size_t total = 0;
   std::vector<std::pair<std::size_t, Client*>> candidates;
   for (const auto& [id, session] : parts_.services.sessions->by_id) {
-    if (session->role == Role::kReplica || session->role == Role::kPrimary) continue;
-    // It is about to go, and has been counted as a victim of its output limit.
-    if (client_of(*session).replies.overflowed()) continue;
-    const std::size_t bytes = client_memory_bytes(parts_.services, *session);
+    const std::size_t bytes = counted_bytes(client_of(*session));
     total += bytes;
-    if (!session->no_evict) candidates.emplace_back(bytes, &client_of(*session));
+    if (bytes > 0 && !session->no_evict) candidates.emplace_back(bytes, &client_of(*session));
   }
   if (total <= limit) return;
   std::ranges::sort(candidates, std::greater());
   for (const auto& [bytes, client] : candidates) {
     if (total <= limit) return;
     total -= bytes;
-    ++parts_.statistics.evicted_clients;
-    drop(*client, "it is the largest, and together they exceed maxmemory-clients");
+    evict(*client);
   }
+}
+
+void Roster::evict(Client& client) {
+  ++parts_.statistics.evicted_clients;
+  drop(client, "it is the largest, and together they exceed maxmemory-clients");
 }
 
 }  // namespace spillway

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -42,7 +43,7 @@ class Roster {
     return parts_.executor.interrupt(client, error);
   }
 
-  // Dismisses it if it has more unsent replies than its class may.
+  // Dismisses it if it has more unsent replies than its class may, or holds more than all may.
   void limit_output(Client& client);
   // Dismisses those that are idle, slow or too large. It need not be called often.
   void patrol();
@@ -50,7 +51,11 @@ class Roster {
  private:
   void drop(Client& client, std::string_view reason);
   bool idle_too_long(const Client& client, UnixMillis now) const;
+  // These are for `maxmemory-clients`.
+  std::size_t memory_limit() const;
+  std::size_t counted_bytes(const Client& client) const;
   void limit_memory();
+  void evict(Client& client);
 
   const Parts parts_;
   std::uint64_t last_id_ = 0;

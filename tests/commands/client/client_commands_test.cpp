@@ -26,12 +26,13 @@ TEST_F(ClientCommandsTest, ListDescribesAConnectionUntilItResets) {
 
 TEST_F(ClientCommandsTest, KillSparesItsCallerUnlessTold) {
   EXPECT_EQ(first.ask("CLIENT KILL ID " + first.id()), "0");
-  EXPECT_EQ(first.ask("CLIENT KILL SKIPME NO ID " + first.id()), "1");
-  EXPECT_TRUE(first.closed());
   EXPECT_EQ(run("CLIENT KILL MAXAGE 5"), "0");
   harness.clock.advance(5s);
-  EXPECT_EQ(run("CLIENT KILL MAXAGE 5"), "1");
+  EXPECT_EQ(first.ask("CLIENT KILL MAXAGE 5"), "2");
   EXPECT_TRUE(second.closed());
+  EXPECT_FALSE(first.closed());
+  EXPECT_EQ(first.ask("CLIENT KILL SKIPME NO ID " + first.id()), "1");
+  EXPECT_TRUE(first.closed());
 }
 
 TEST_F(ClientCommandsTest, KilledWaiterIsGivenNothing) {

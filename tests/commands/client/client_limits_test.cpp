@@ -41,7 +41,7 @@ TEST_F(ClientLimitsTest, HardOutputLimitClosesASubscriberAtOnce) {
   EXPECT_EQ(run("PUBLISH news " + filler(60'000)), "2");
   EXPECT_EQ(run("PUBLISH news more"), "1");
   EXPECT_TRUE(first.closed());
-  EXPECT_EQ(harness.metric("client_output_buffer_limit_disconnections"), 1);
+  EXPECT_EQ(harness.engine().statistics().output_limit_disconnections, 1U);
 }
 
 TEST_F(ClientLimitsTest, SoftOutputLimitMayBeExceededForAWhile) {
@@ -78,7 +78,15 @@ TEST_F(ClientLimitsTest, LargestClientsAreEvictedUnlessExempt) {
   EXPECT_TRUE(second.closed());
   EXPECT_FALSE(first.closed());
   EXPECT_FALSE(exempt.closed());
-  EXPECT_EQ(harness.metric("evicted_clients"), 1);
+  EXPECT_EQ(harness.engine().statistics().evicted_clients, 1U);
+}
+
+TEST_F(ClientLimitsTest, ClientThatAloneExceedsTheirMemoryGoesAtOnce) {
+  run("SET large " + filler(kMiB));
+  run("CONFIG SET maxmemory-clients 3mb");
+  first.client().reading = false;
+  for (int get = 0; get < 4; ++get) first.send("GET large");
+  EXPECT_TRUE(first.client().session.closing);
 }
 
 TEST_F(ClientLimitsTest, StrangerMaySendLittleAndMustRead) {

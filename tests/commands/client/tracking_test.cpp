@@ -73,6 +73,12 @@ TEST_F(TrackingTest, RedirectReachesAResp2SubscriberUntilItGoes) {
   EXPECT_THAT(first.pushed(), ElementsAre("tracking-redir-broken " + second.id()));
 }
 
+TEST_F(TrackingTest, ScriptIsTrackedForWhatItReads) {
+  track("", {R"(EVAL "return redis.call('GET', 'undeclared')" 1 unread)"});
+  run("MSET undeclared 1 unread 1");
+  EXPECT_THAT(first.pushed(), ElementsAre("invalidate undeclared"));
+}
+
 TEST_F(TrackingTest, ReadThatWaitedIsTrackedAgain) {
   track("");
   first.send("XREAD BLOCK 0 STREAMS log 0");
