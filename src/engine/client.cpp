@@ -13,8 +13,8 @@ Link::Usage Client::usage() const {
   return {.input_bytes = input.size() + later_input.size(),
           .input_room_bytes = input.capacity() - input.size(),
           .unsent_bytes = replies.unsent_bytes(),
-          .memory_bytes = sizeof(Client) + input.size() + later_input.size() +
-                          replies.memory_bytes() + queued,
+          .memory_bytes =
+              sizeof(Client) + input.size() + later_input.size() + replies.memory_bytes() + queued,
           .blocked = blocked_ || paused_};
 }
 

@@ -117,8 +117,9 @@ bool Roster::idle_too_long(const Client& client, UnixMillis now) const {
 
 std::size_t Roster::memory_limit() const {
   const std::int64_t setting = parts_.services.settings.maxmemory_clients;
-  return std::max(setting > 0 ? static_cast<std::size_t>(setting)
-                              : parts_.budget.total_bytes() / 100 * static_cast<std::size_t>(-setting),
+  return std::max(setting > 0
+                      ? static_cast<std::size_t>(setting)
+                      : parts_.budget.total_bytes() / 100 * static_cast<std::size_t>(-setting),
                   128 * kKiB);
 }
 
@@ -130,7 +131,8 @@ std::size_t Roster::counted_bytes(const Client& client) const {
   }
   // Replies in a file count too, or one that never reads would never be evicted.
   const std::uint64_t spooled =
-      replies.unsent_bytes() - std::min<std::uint64_t>(replies.unsent_bytes(), replies.memory_bytes());
+      replies.unsent_bytes() -
+      std::min<std::uint64_t>(replies.unsent_bytes(), replies.memory_bytes());
   return client_memory_bytes(parts_.services, session) + spooled;
 }
 

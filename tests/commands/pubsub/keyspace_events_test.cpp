@@ -86,6 +86,17 @@ TEST_P(KeyspaceEventsTest, ValueThatMovesIsAnnouncedAtBothEnds) {
   EXPECT_EQ(events_of("SMOVE set other x"), "srem set, del set, new other, sadd other");
 }
 
+TEST_P(KeyspaceEventsTest, RestoreTellsWhatItReplaced) {
+  run("SET text 1");
+  run("RPUSH list x");
+  const std::string payload = run("DUMP text").text;
+  listener.pushed();
+  run_words({"RESTORE", "list", "0", payload, "REPLACE"});
+  EXPECT_EQ(heard(), "new list, restore list, overwritten list, type_changed list");
+  run_words({"RESTORE", "list", "1", payload, "REPLACE", "ABSTTL"});
+  EXPECT_EQ(heard(), "del list");
+}
+
 TEST_P(KeyspaceEventsTest, LastElementDeletesItsKey) {
   run("SADD set a b c");
   EXPECT_EQ(events_of("SREM set nothing"), "");
