@@ -74,24 +74,24 @@ TEST_F(TrackingTest, RedirectReachesAResp2SubscriberUntilItGoes) {
 }
 
 TEST_F(TrackingTest, ScriptIsTrackedForWhatItReads) {
-  track("", {R"(EVAL "return redis.call('GET', 'undeclared')" 1 unread)"});
+  track("", {R"lua(EVAL "return redis.call('GET', 'undeclared')" 1 unread)lua"});
   run("MSET undeclared 1 unread 1");
-    EXPECT_THAT(first.pushed(), ElementsAre("invalidate undeclared"));
+  EXPECT_THAT(first.pushed(), ElementsAre("invalidate undeclared"));
 }
 
 TEST_F(TrackingTest, ReadThatWaitedIsTrackedAgain) {
-    track("");
-    first.send("XREAD BLOCK 0 STREAMS log 0");
-    run("XADD log 1 f v");
-    EXPECT_THAT(first.pushed(), ElementsAre("invalidate log", "log 1-0 f v"));
-    run("XADD log 2 f v");
-    EXPECT_THAT(first.pushed(), ElementsAre("invalidate log"));
+  track("");
+  first.send("XREAD BLOCK 0 STREAMS log 0");
+  run("XADD log 1 f v");
+  EXPECT_THAT(first.pushed(), ElementsAre("invalidate log", "log 1-0 f v"));
+  run("XADD log 2 f v");
+  EXPECT_THAT(first.pushed(), ElementsAre("invalidate log"));
 }
 
 TEST_F(TrackingTest, KeysThatTheTableForgetsAreInvalidated) {
-    run("CONFIG SET tracking-table-max-keys 2");
-    track("", {"MGET a b c d e"});
-    EXPECT_THAT(first.pushed(), testing::SizeIs(3));
+  run("CONFIG SET tracking-table-max-keys 2");
+  track("", {"MGET a b c d e"});
+  EXPECT_THAT(first.pushed(), testing::SizeIs(3));
 }
 
 }  // namespace
