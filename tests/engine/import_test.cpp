@@ -207,6 +207,15 @@ TEST_F(ImportTest, LogUnderOtherNamesIsImportedAndMayNotReturn) {
   EXPECT_THAT([&] { harness_.start(); }, refuses("my.aof.manifest, so it may hold writes"));
 }
 
+TEST_F(ImportTest, LogThatIsStillWrittenToStaysInPlace) {
+  const std::string log = harness_.directory / "appendonly.aof";
+  write_file(log, resp({"INCR n"}));
+  job_.replace = true;
+  job_.progress = [&](const ImportProgress&) { write_file(log, resp({"INCR n", "INCR n"})); };
+  EXPECT_THAT([&] { import_aof(job_, locate_aof(job_.files, log)); }, refuses("changed while"));
+  EXPECT_EQ(start_and_run("GET n"), Reply::bulk("2"));
+}
+
 TEST_F(ImportTest, CrashAtAnyFileOperationLosesNothing) {
   run_in_redis("--appendonly yes", {"INCR n", "RPUSH list a b"});
   const std::string incr_name = "appendonlydir/appendonly.aof.1.incr.aof";

@@ -30,6 +30,13 @@ bool serves_as_base(const RdbReader& reader, const ImportReport& report) {
          report.expired_keys == 0 && report.skipped.empty();
 }
 
+// Redis takes no lock, and would go on writing to a log that has been moved aside.
+void refuse_if_in_use(FileSystem& files, const AofLayout& log, const std::string& directory) {
+  const AofFile& last = log.files.back();
+  if (!last.path.starts_with(directory + "/") || files.size(last.path) == last.size) return;
+  throw StorageError(last.path + " changed while it was read: stop the server that writes to it");
+}
+
 AofLayout log_after(const LogPosition& position, AofLayout log) {
   std::erase_if(log.files,
                 [&](const AofFile& file) { return file.base || file.sequence < position.file; });
@@ -94,6 +101,7 @@ ImportReport Importer::from_aof(const AofLayout& log) {
     }
     finish(builder, staging, /*has_base=*/false, report);
   }
+  refuse_if_in_use(files_, log, directory_);
   report.set_aside_in = staging.publish(displaced);
   return report;
 }

@@ -58,6 +58,8 @@ std::uint64_t FullSync::publish() {
 }
 
 void FullSync::start_log_afresh() const {
+  // The base goes first, or a crash could leave a log that seems whole and leads to the old data.
+  parts_.aof.trim(parts_.aof.manifest()->incrs.front().sequence);
   const auto file = std::make_shared<std::uint64_t>();
   parts_.snapshots.request(
       [file](const Snapshot&, const StoreState& state) { *file = state.log_position.file; },
