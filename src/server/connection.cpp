@@ -153,6 +153,8 @@ void Connection::await_room() {
     stall_timer_.cancel();
     send_replies();
     if (!awaiting_room_) resume_soon();
+    // A turn gives it more.
+    if (session.role == Role::kReplica) server_.request_turn();
   });
 }
 

@@ -40,7 +40,10 @@ Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
 void Server::run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping) {
   signals_.add(SIGTERM);
   signals_.add(SIGINT);
-  signals_.async_wait([this](const asio::error_code&, int) { io_.stop(); });
+  signals_.async_wait([this](const asio::error_code&, int) {
+    engine_.request_stop();
+    request_turn();
+  });
   listener_.start(
       [this](Socket socket, PortKind kind) { reception_.receive(std::move(socket), kind); });
   tick();
@@ -69,8 +72,8 @@ bool Server::poll() {
   constexpr int kHandlersMax = 1024;
   for (int handlers = 0; handlers < kHandlersMax && io_.poll_one() > 0;) ++handlers;
   // The process is about to end without a return from `run`.
-  if (io_.stopped() || engine_.shutting_down()) listener_.close();
-  return !io_.stopped();
+  if (engine_.shutting_down()) listener_.close();
+  return !engine_.shutting_down();
 }
 
 void Server::tick() {

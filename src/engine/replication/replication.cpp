@@ -158,10 +158,12 @@ std::size_t Replication::good_replicas() const {
 void Replication::begin_stop(bool urgent) {
   if (stop_by_ && !urgent) return;
   parts_.scheduler.stop();
-  stop_by_ = parts_.clock.instant() +
-             std::chrono::seconds(urgent ? 0 : parts_.settings.shutdown_timeout_seconds);
-  // A command that is cut short must not reach the log.
-  if (!parts_.admission.busy.empty()) return;
+  // A command that overruns its time must not reach the log.
+  const bool cuts_short = !parts_.admission.busy.empty();
+  stop_by_ =
+      parts_.clock.instant() +
+      std::chrono::seconds(urgent || cuts_short ? 0 : parts_.settings.shutdown_timeout_seconds);
+  if (cuts_short) return;
   parts_.committer.submit();
   history_.advance();
   final_offset_ = history_.offset();
