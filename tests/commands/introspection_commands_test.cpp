@@ -90,9 +90,10 @@ TEST(UsageTest, EachNotationIsRead) {
 }
 
 int fewest_words(const Parameter& parameter) {
-  if (parameter.optional) return 0;
+  EXPECT_THAT(parameter.token, testing::Not(testing::ContainsRegex("[a-z]"))) << "is no <value>";
   std::vector<int> parts(parameter.parts.size());
   std::ranges::transform(parameter.parts, parts.begin(), fewest_words);
+  if (parameter.optional) return 0;
   const int token = parameter.token.empty() ? 0 : 1;
   if (parameter.kind == Parameter::Kind::kChoice) return token + std::ranges::min(parts);
   const int value = parameter.kind == Parameter::Kind::kValue ? 1 : 0;
@@ -170,8 +171,9 @@ TEST_P(IntrospectionTest, GetkeysSaysWhyThereAreNone) {
   EXPECT_EQ(run("COMMAND GETKEYS ECHO"), Reply::error("ERR The command has no key arguments"));
   EXPECT_EQ(run("COMMAND GETKEYS GET a b"),
             Reply::error("ERR Invalid number of arguments specified for command"));
-  EXPECT_EQ(run("COMMAND GETKEYS MSETEX 2 a 1"),
-            Reply::error("ERR Invalid arguments specified for command"));
+  for (const char* line : {"COMMAND GETKEYS MSETEX 2 a 1", "COMMAND GETKEYS ZINTERSTORE a 9 b"}) {
+    EXPECT_EQ(run(line), Reply::error("ERR Invalid arguments specified for command"));
+  }
 }
 
 }  // namespace

@@ -197,7 +197,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = reserve,
      .since = "1.0.0",
      .summary = "Creates a Bloom filter.",
-     .usage = "<key> <error rate> <capacity> [EXPANSION <factor>] [NONSCALING]"},
+     .usage = "<key> <error-rate> <capacity> [EXPANSION <factor>] [NONSCALING]"},
     {.name = "bf.add",
      .arity = 3,
      .flags = kGrows,
@@ -224,7 +224,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = insert,
      .since = "1.0.0",
      .summary = "Adds items to a Bloom filter, with options for creating it.",
-     .usage = "<key> [CAPACITY <capacity>] [ERROR <error rate>] [EXPANSION <factor>] [NOCREATE] "
+     .usage = "<key> [CAPACITY <capacity>] [ERROR <error-rate>] [EXPANSION <factor>] [NOCREATE] "
               "[NONSCALING] ITEMS <item> [<item> ...]"},
     {.name = "bf.exists",
      .arity = 3,

@@ -63,8 +63,8 @@ void debug(CommandContext& ctx) {
   ctx.reply().ok();
 }
 
-constexpr std::string_view kBySource = "script numkeys [key [key ...]] [arg [arg ...]]";
-constexpr std::string_view kByDigest = "sha1 numkeys [key [key ...]] [arg [arg ...]]";
+constexpr std::string_view kBySource = "<script> <numkeys> [<key> ...] [<arg> ...]";
+constexpr std::string_view kByDigest = "<sha1> <numkeys> [<key> ...] [<arg> ...]";
 
 constexpr CommandSpec kCommands[] = {
     runner({.name = "eval",
@@ -103,7 +103,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = load_script,
      .since = "2.6.0",
      .summary = "Caches a script until the next flush or restart, and tells its digest.",
-     .usage = "script"},
+     .usage = "<script>"},
     {.name = "script|exists",
      .arity = -3,
      .flags = Flag::kNoScript,
@@ -112,7 +112,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = exists,
      .since = "2.6.0",
      .summary = "Tells for each digest whether its script is cached.",
-     .usage = "sha1 [sha1 ...]"},
+     .usage = "<sha1> [<sha1> ...]"},
     {.name = "script|flush",
      .arity = -2,
      .flags = Flag::kNoScript,

@@ -112,7 +112,7 @@ void restore(CommandContext& ctx) {
   ctx.reply().ok();
 }
 
-constexpr std::string_view kCall = "function numkeys [key [key ...]] [arg [arg ...]]";
+constexpr std::string_view kCall = "<function> <numkeys> [<key> ...] [<arg> ...]";
 constexpr Flag kChanging = Flag::kWrite | Flag::kNoScript;
 
 constexpr CommandSpec kCommands[] = {
@@ -140,7 +140,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = load_library,
      .since = "7.0.0",
      .summary = "Adds a library to the data, and tells its name.",
-     .usage = "[REPLACE] function-code"},
+     .usage = "[REPLACE] <function-code>"},
     {.name = "function|delete",
      .arity = 3,
      .flags = kChanging,
@@ -149,7 +149,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = delete_library,
      .since = "7.0.0",
      .summary = "Deletes a library with its functions.",
-     .usage = "library-name"},
+     .usage = "<library-name>"},
     {.name = "function|flush",
      .arity = -2,
      .flags = kChanging,
@@ -174,7 +174,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = restore,
      .since = "7.0.0",
      .summary = "Loads all the libraries of a payload, or none.",
-     .usage = "serialized-value [FLUSH|APPEND|REPLACE]"},
+     .usage = "<serialized-value> [FLUSH|APPEND|REPLACE]"},
     {.name = "function|list",
      .arity = -2,
      .flags = Flag::kNoScript,
@@ -183,7 +183,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = list_functions,
      .since = "7.0.0",
      .summary = "Describes the libraries and their functions.",
-     .usage = "[LIBRARYNAME library-name-pattern] [WITHCODE]"},
+     .usage = "[LIBRARYNAME <library-name-pattern>] [WITHCODE]"},
     {.name = "function|stats",
      .arity = 2,
      .flags = Flag::kNoScript | Flag::kAllowBusy,

@@ -96,6 +96,11 @@ std::vector<KeyUse> keys_of_request(const Arguments& args) {
 
   std::vector<KeyUse> uses;
   for (const KeySpec& keys : spec.key_specs()) {
+    // A wrong count of keys makes the whole request meaningless.
+    if (keys.counted && keys.range(request).first == 0) {
+      uses.clear();
+      break;
+    }
     const Access access = keys.actual_access != nullptr ? keys.actual_access(request) : keys.access;
     const auto add = [&](std::size_t index) { uses.push_back({request.bytes(index), access}); };
     keys.for_each(request, add);

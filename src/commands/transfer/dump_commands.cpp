@@ -38,7 +38,7 @@ constexpr CommandSpec kCommands[] = {
      .handler = dump,
      .since = "2.6.0",
      .summary = "Gives a key's value in the form that RESTORE takes.",
-     .usage = "key"},
+     .usage = "<key>"},
     {.name = "restore",
      .arity = -4,
      .flags = Flag::kWrite | Flag::kDenyOom,
@@ -75,8 +75,8 @@ constexpr CommandSpec kCommands[] = {
      .handler = migrate,
      .since = "2.6.0",
      .summary = "Moves or copies keys to another server, while all other clients wait.",
-     .usage = "host port key destination-db timeout [COPY] [REPLACE] "
-              "[AUTH password | AUTH2 username password] [KEYS key [key ...]]"},
+     .usage = "<host> <port> <key> <destination-db> <timeout> [COPY] [REPLACE] "
+              "[AUTH <password> | AUTH2 <username> <password>] [KEYS <key> [<key> ...]]"},
 };
 
 }  // namespace
