@@ -76,6 +76,12 @@ constexpr Family kFamilies[] = {
     {"generic", wait_commands},
 };
 
+// Redis files these two apart from the commands that they share their code with.
+std::string_view group_of(const CommandSpec& row, const Family& family) {
+  if (row.name == "auth") return "connection";
+  return row.name == "restore-asking" ? "server" : family.group;
+}
+
 NameIndex<Command> index_by_name(const std::vector<Command>& commands) {
   NameIndex<Command> index(commands.size());
   for (const Command& command : commands) index.insert(command.spec->last_name(), command);
@@ -87,7 +93,7 @@ struct Table {
     for (const Family& family : kFamilies) {
       for (const CommandSpec& row : family.rows()) {
         rows.push_back(&row);
-        siblings_of(row.name).push_back({.spec = &row, .group = family.group});
+        siblings_of(row.name).push_back({.spec = &row, .group = group_of(row, family)});
       }
     }
     for (Command& command : commands) command.subcommand_index = index_by_name(command.subcommands);

@@ -118,6 +118,8 @@ TEST(UsageTest, EveryRowWithArgumentsHasOneThatAgreesWithItsArity) {
 std::string facts_of(Reply info) {
   if (info.is_null) return "unknown";
   info.elements.pop_back();
+  // A flag for clusters.
+  std::erase(info.elements.at(2).elements, Reply::status("asking"));
   // We call the keys after its KEYS unknown, where Redis calls its rule for them incomplete.
   if (info.elements.front().text == "migrate") info.elements.back().elements.pop_back();
   for (Reply& keys : info.elements.back().elements) {

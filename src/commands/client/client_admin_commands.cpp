@@ -168,8 +168,8 @@ constexpr CommandSpec kCommands[] = {
      .handler = client_kill,
      .since = "2.4.0",
      .summary = "Closes the connections that pass all the filters.",
-     .usage = "[<address>] [ID <id>] [TYPE <type>] [USER <name>] [ADDR <address>] [LADDR "
-              "<address>] [MAXAGE <seconds>] [SKIPME <YES|NO>]"},
+     .usage = "<address> | <ID <id> | TYPE <type> | USER <name> | ADDR <address> | LADDR <address> "
+              "| MAXAGE <seconds> | SKIPME <YES|NO> ...>"},
     {.name = "client|unblock",
      .arity = -3,
      .flags = kAdministration,

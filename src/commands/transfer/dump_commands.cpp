@@ -25,7 +25,7 @@ void dump(CommandContext& ctx) {
 }
 
 constexpr std::string_view kRestoreUsage =
-    "key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]";
+    "<key> <ttl> <serialized-value> [REPLACE] [ABSTTL] [IDLETIME <seconds>] [FREQ <frequency>]";
 constexpr Access kMigrated = Access::kRead | Access::kDelete;
 
 constexpr CommandSpec kCommands[] = {
