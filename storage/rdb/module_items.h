@@ -30,6 +30,8 @@ class ModuleReader {
   ModuleReader(Input& input, unsigned version) : input_(input), version_(version) {}
 
   unsigned version() const { return version_; }
+  // The kind of the next item.
+  ModuleTag peek();
   // Whether no item is left.
   bool at_end() { return peek() == ModuleTag::kEnd; }
 
@@ -47,7 +49,6 @@ class ModuleReader {
   [[noreturn]] void fail(std::string_view reason) const { input_.fail(reason); }
 
  private:
-  ModuleTag peek();
   void expect(ModuleTag tag);
 
   Input& input_;

@@ -11,6 +11,8 @@ namespace spillway::tool {
 // and is wiped at the end.
 class Progress {
  public:
+  // Shows nothing.
+  Progress() = default;
   // A job that streams to standard output shows none if that is a terminal too.
   explicit Progress(std::string label, bool streams = false);
   Progress(const Progress&) = delete;
@@ -29,7 +31,7 @@ class Progress {
   void draw(std::uint64_t bytes_done, std::uint64_t bytes_total);
 
   const std::string label_;
-  const bool enabled_;
+  const bool enabled_ = false;
   std::uint64_t bytes_seen_ = 0;
   Instant last_drawn_ = std::chrono::steady_clock::now();
   bool drawn_ = false;
