@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "commands/access/access_control.h"
+#include "commands/access/enabling.h"
 #include "commands/command_context.h"
 #include "commands/errors.h"
 #include "commands/help.h"
@@ -62,10 +63,6 @@ void config_get(CommandContext& ctx) {
       fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}", name, cause));
 }
 
-bool admits(DebugAccess access, const Session& session) {
-  return access == DebugAccess::kYes || (access == DebugAccess::kLocal && session.local);
-}
-
 // `index` is that of the setting's name.
 void check_mutable(CommandContext& ctx, const Setting& row, std::size_t index) {
   const std::string_view name = ctx.args().bytes(index);
@@ -73,7 +70,7 @@ void check_mutable(CommandContext& ctx, const Setting& row, std::size_t index) {
   if (row.name == "fetch-threads" && ctx.args().bytes(index + 1) == row.get(ctx.settings())) return;
   if (row.mutability == Mutability::kImmutable) refuse_setting(name, "can't set immutable config");
   if (row.mutability != Mutability::kProtected) return;
-  if (!admits(ctx.settings().enable_protected_configs, ctx.session())) {
+  if (!is_enabled(ctx.settings().enable_protected_configs, ctx.session())) {
     refuse_setting(name, "can't set protected config");
   }
   if (row.name == "dir") refuse_setting(name, "Spillway cannot move its files while it runs");

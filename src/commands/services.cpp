@@ -22,7 +22,7 @@ Services::Services(const Settings& live_settings, const Clock& time, FileSystem&
       channels(std::make_unique<Channels>([this] { events->reconfigure(); })),
       events(std::make_unique<KeyspaceEvents>(settings, *channels)),
       tracking(std::make_unique<Tracking>(*sessions, settings)),
-      scripts(std::make_unique<Scripts>(*this)) {}
+      scripts(std::make_unique<Scripts>()) {}
 
 Services::~Services() = default;
 

@@ -81,6 +81,10 @@ std::string read_text(std::istream& input, std::string_view source) {
   return text;
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
@@ -92,8 +96,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }
 
 std::vector<Directive> parse_directives(std::string_view text, std::string_view source) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  const std::vector<std::string_view> lines = split_lines(text);
+  const std::vector<std::string_view> lines = split_lines(without_byte_order_mark(text));
   std::vector<Directive> directives;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     std::string line(lines[index]);

@@ -32,6 +32,7 @@ struct CommandLine {
 
 // Throws SettingError if it cannot be read, or is too large for a config file.
 std::string read_text(std::istream& input, std::string_view source);
+std::string_view without_byte_order_mark(std::string_view text);
 // Each with its end: LF, CRLF or CR.
 std::vector<std::string_view> split_lines(std::string_view text);
 

@@ -48,7 +48,9 @@ EngineHarness::EngineHarness(std::string_view options) : settings_(default_setti
 void EngineHarness::start(std::string_view options) {
   const std::vector<std::string> words = words_of(options);
   for (std::size_t i = 0; i < words.size(); i += 2) {
-    find_setting(words[i].substr(2))->set(settings_, words.at(i + 1));
+    const Setting* const setting = find_setting(words[i].substr(2));
+    if (setting == nullptr) throw std::invalid_argument(words[i] + " is no row of the settings");
+    setting->set(settings_, words.at(i + 1));
   }
   spdlog::set_level(spdlog::level::warn);
   engine_ = std::make_unique<Engine>(settings_, files, clock, static_cast<Host&>(*this));

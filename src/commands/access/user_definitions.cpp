@@ -2,15 +2,14 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 #include <vector>
 
 #include "commands/access/rule.h"
+#include "config/directives.h"
 #include "config/setting.h"
 #include "spillway/byte_buffer.h"
 #include "spillway/error.h"
@@ -20,7 +19,6 @@ namespace spillway {
 namespace {
 
 constexpr std::size_t kFileBytesMax = 64 * kMiB;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::filesystem::path acl_path(const Settings& settings) {
   return std::filesystem::path(settings.dir) / settings.aclfile;
@@ -42,16 +40,13 @@ std::string read_text(FileSystem& files, const std::string& path) {
 
 // Unlike a config file, it has no quoting.
 std::vector<ConfigLine> read_acl_file(const Settings& settings, FileSystem& files) {
-  std::string text = read_text(files, acl_path(settings));
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
-
+  const std::string text = read_text(files, acl_path(settings));
   std::vector<ConfigLine> lines;
-  std::istringstream input(text);
   std::size_t number = 0;
-  for (std::string whole; std::getline(input, whole);) {
+  for (const std::string_view whole : split_lines(without_byte_order_mark(text))) {
     ++number;
-    const std::vector<std::string_view> words = split_at_blanks(whole);
+    const std::vector<std::string_view> words =
+        split_at_blanks(whole.substr(0, whole.find_first_of("\r\n")));
     if (words.empty() || words.front().starts_with('#')) continue;
     ConfigLine& line = lines.emplace_back();
     line.place = fmt::format("{}, line {}", quote(settings.aclfile), number);

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "commands/access/enabling.h"
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/help.h"
@@ -21,13 +22,7 @@ namespace {
 using Assignments = std::vector<std::pair<std::string, std::string_view>>;
 
 void check_enabled(CommandContext& ctx) {
-  const DebugAccess access = ctx.settings().enable_module_command;
-  if (access == DebugAccess::kNo || (access == DebugAccess::kLocal && !ctx.session().local)) {
-    throw CommandError(
-        "ERR MODULE command not allowed. If the enable-module-command option is set to \"local\", "
-        "you can run it from a local connection, otherwise you need to set this option in the "
-        "configuration file, and then restart the server.");
-  }
+  demand_enabled(ctx.settings().enable_module_command, ctx.session(), "MODULE");
 }
 
 void load_with(CommandContext& ctx, const std::vector<std::string>& arguments,

@@ -21,7 +21,7 @@ std::optional<ScriptFlag> declared_flags(std::string_view source) {
 
 }  // namespace
 
-Scripts::Scripts(const Services& /*services*/)
+Scripts::Scripts()
     : cache_(std::make_unique<ScriptCache>()),
       functions_(std::make_unique<FunctionRegistry>()),
       buffers_(std::make_unique<CallBuffers>()) {}

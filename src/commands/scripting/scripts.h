@@ -32,7 +32,7 @@ struct ScriptStatistics {
 // The cached scripts, the compiled functions, and the one that is running.
 class Scripts {
  public:
-  explicit Scripts(const Services& services);
+  Scripts();
   ~Scripts();
 
   // False if EVAL, EVALSHA or FCALL with these arguments is declared not to write.

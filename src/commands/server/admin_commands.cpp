@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "commands/access/enabling.h"
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/help.h"
@@ -128,13 +129,7 @@ void debug_help(CommandContext& ctx) {
 }
 
 void debug(CommandContext& ctx) {
-  const DebugAccess access = ctx.settings().enable_debug_command;
-  if (access == DebugAccess::kNo || (access == DebugAccess::kLocal && !ctx.session().local)) {
-    throw CommandError(
-        "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", "
-        "you can run it from a local connection, otherwise you need to set this option in the "
-        "configuration file, and then restart the server.");
-  }
+  demand_enabled(ctx.settings().enable_debug_command, ctx.session(), "DEBUG");
   for (const CommandSpec& row : kDebugSubcommands) {
     if (ctx.args().is(1, row.name) && row.accepts(ctx.args().size())) return row.handler(ctx);
   }
