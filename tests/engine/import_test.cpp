@@ -104,6 +104,13 @@ TEST_F(ImportTest, ScriptsOfOldLogsRun) {
   EXPECT_EQ(start_and_run("GET n"), Reply::bulk("2"));
 }
 
+TEST_F(ImportTest, ScriptOfAnOldLogGoesOnAfterItHasPublished) {
+  const ImportReport report = import_text(
+      resp({R"x(EVAL "redis.call('publish', 'news', 'x') redis.call('set', 'after', 1)" 0)x"}));
+  EXPECT_EQ(report.failed_commands, 0);
+  EXPECT_EQ(start_and_run("GET after"), Reply::bulk("1"));
+}
+
 TEST_F(ImportTest, CommandThatMightWorkInRedisStopsTheImportAndLeavesNothing) {
   const std::string sound = resp({"SET k v"});
   for (const char* line : {"ARSET a 0 v", "SET k v NEWOPTION", "SET k", "SELECT 16", "SHUTDOWN"}) {

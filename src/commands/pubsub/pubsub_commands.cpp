@@ -53,7 +53,8 @@ void unsubscribe(CommandContext& ctx) {
 template <Topic kTopic>
 void publish(CommandContext& ctx) {
   ctx.reply().count(channels(ctx).publish(kTopic, ctx.args().bytes(1), ctx.args().bytes(2)));
-  ctx.server().pass_on(ctx.args());
+  // A script in a log may publish, and must go on to its writes.
+  if (!ctx.unit().replaying()) ctx.server().pass_on(ctx.args());
 }
 
 template <Topic kTopic>
