@@ -20,7 +20,12 @@ std::optional<std::string> Admission::refusal(const Session& session, const Comm
         "allowed in this context",
         spec.name);
   }
-  if (!busy.empty() && !spec.has(Flag::kAllowBusy)) return busy;
+  if (!busy.empty()) {
+    // Nothing can be saved beside a script, and a stop drops its writes.
+    const bool may_save =
+        spec.name == "shutdown" && !args.mentions(1, "nosave") && !args.mentions(1, "abort");
+    if (may_save || !spec.has(Flag::kAllowBusy)) return busy;
+  }
   if ((session.role == Role::kMonitor || session.role == Role::kReplica) &&
       spec.has(Flag::kWrite | Flag::kReadOnly | Flag::kMayWrite)) {
     return "ERR Replica can't interact with the keyspace";

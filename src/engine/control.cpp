@@ -90,8 +90,7 @@ class Control final : public ServerControl {
 
   bool save_before_stop(bool wanted) override {
     parts_->saves_at_stop = false;
-    // No checkpoint can be sealed beside a script that is under way.
-    if (!wanted || !parts_->admission.busy.empty()) return true;
+    if (!wanted) return true;
     try {
       save_now(*parts_);
       return true;

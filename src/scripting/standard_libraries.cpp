@@ -213,6 +213,7 @@ void add_standard_libraries(lua_State* state) {
 
   lua_getfield(state, globals, LUA_TABLIBNAME);
   guard<writes_first>(state, {"insert"});
+  guard<reads_first>(state, {"foreach"});
   lua_getfield(state, globals, LUA_STRLIBNAME);
   guard<matches_pattern>(state, {"gfind", "gmatch", "gsub", "match"});
   guard<finds>(state, {"find"});

@@ -17,7 +17,7 @@ namespace {
 
 void ping(CommandContext& ctx) {
   if (ctx.args().size() > 2) throw CommandError(errors::wrong_arity("ping"));
-  if (ctx.session().subscriptions > 0 && !ctx.reply().resp3()) {
+  if (ctx.session().subscriptions > 0 && !ctx.reply().resp3() && ctx.origin() != Origin::kScript) {
     ctx.reply().array(2);
     ctx.reply().bulk("pong");
     return ctx.reply().bulk(ctx.args().size() == 2 ? ctx.args().bytes(1) : "");

@@ -25,6 +25,7 @@ TEST_P(SandboxTest, GlobalsAndLibrariesCannotBeChanged) {
     EXPECT_THAT(eval(script), FailsWith("Attempt to modify a readonly table")) << script;
   }
   EXPECT_EQ(text_of("next(os)"), "clock");
+  EXPECT_EQ(text_of("table.foreach(os, function(name) return name end)"), "clock");
 }
 
 TEST_P(SandboxTest, NothingLeadsOutside) {

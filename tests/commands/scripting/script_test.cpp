@@ -146,5 +146,19 @@ TEST_P(HotScriptTest, ScriptThatHasWrittenCannotBeKilled) {
   EXPECT_THAT(replies_beside, ElementsAre(FailsWith("UNKILLABLE")));
 }
 
+TEST_P(HotScriptTest, ShutdownThatMightSaveIsRefusedBesideAScript) {
+  EXPECT_THAT(
+      run_beside({"EVAL", "while true do end", "0"}, {"SHUTDOWN SAVE", "SHUTDOWN", "SCRIPT KILL"}),
+      FailsWith("Script killed"));
+  EXPECT_THAT(replies_beside,
+              testing::ElementsAre(FailsWith("BUSY"), FailsWith("BUSY"), Reply::ok()));
+}
+
+TEST_P(HotScriptTest, ItsPingIsNotThatOfASubscriber) {
+  run("HELLO 3");
+  run("SUBSCRIBE news");
+  EXPECT_EQ(eval("return redis.call('ping')"), Reply::status("PONG"));
+}
+
 }  // namespace
 }  // namespace spillway
