@@ -80,7 +80,10 @@ void Connection::read() {
   }
   if (input.empty() && input.capacity() > kIdleBytesMax) input = ByteBuffer();
   // A large request is read in ever larger pieces, but never far ahead of what has arrived.
-  const std::size_t bytes = std::max(read_bytes_, std::min(input.size(), kMiB));
+  const std::size_t wanted = std::max(read_bytes_, std::min(input.size(), kMiB));
+  // No read may complete a request that is over the limit.
+  const std::size_t bytes =
+      std::min<std::uint64_t>(wanted, engine_.settings().client_query_buffer_bytes - input.size());
   if (bytes <= kIdleBytesMax) {
     return transport_.async_read_some(
         input.room(bytes).first(bytes),
@@ -137,8 +140,9 @@ void Connection::note_received(std::size_t bytes) {
   ++session.reads;
 }
 
+// Asked before more is read, so input that fills the limit is about to exceed it.
 bool Connection::exceeds_input_limit() {
-  if (input.size() + later_input.size() <= engine_.settings().client_query_buffer_bytes)
+  if (input.size() + later_input.size() < engine_.settings().client_query_buffer_bytes)
     return false;
   spdlog::warn("Closing client {}: its request exceeds client-query-buffer-limit", session.id);
   ++engine_.statistics().input_limit_disconnections;

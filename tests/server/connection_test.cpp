@@ -216,6 +216,18 @@ TEST_F(ConnectionTest, RequestAboveTheQueryBufferLimitEndsItsConnection) {
   EXPECT_EQ(client_.run("EXISTS key"), Reply::integer(0));
 }
 
+TEST_F(ConnectionTest, QueryBufferLimitHoldsToTheByte) {
+  ASSERT_EQ(client_.run("CONFIG SET client-query-buffer-limit 1mb"), Reply::ok());
+  const std::size_t framing = encode_request({"SET", "key", std::string(kMiB, 'v')}).size() - kMiB;
+  const std::string fitting(kMiB - framing, 'v');
+  const std::string request = encode_request({"SET", "key", fitting});
+  client_.send_bytes(request + request);
+  EXPECT_EQ(client_.receive(), Reply::ok());
+  EXPECT_EQ(client_.receive(), Reply::ok());
+  EXPECT_THROW(SocketClient(server_.port()).run_words({"SET", "key", fitting + "v"}),
+               ConnectionLost);
+}
+
 TEST_F(ConnectionTest, ClientAboveMaxclientsIsRefusedUntilAnotherLeaves) {
   ASSERT_EQ(client_.run("CONFIG SET maxclients 2"), Reply::ok());
   {
