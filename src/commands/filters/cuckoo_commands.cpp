@@ -6,9 +6,11 @@
 #include <optional>
 #include <string_view>
 
+#include "commands/activity/memory_figures.h"
 #include "commands/families.h"
 #include "commands/filters/chunk_transfer.h"
 #include "commands/filters/filter_requests.h"
+#include "commands/server_control.h"
 #include "values/filters/cuckoo_filter.h"
 
 namespace spillway {
@@ -161,9 +163,8 @@ void compact(CommandContext& ctx) {
   auto filter = open_if_any<CuckooFilter>(ctx, Lookup::kWrite);
   if (!filter) throw CommandError("Cuckoo filter was not found");
   // It may change every page, and changed pages cannot spill before the command has ended.
-  const std::uint64_t bytes_max = ctx.settings().maxmemory_bytes / 2;
-  if (bytes_max > 0 && filter->layers() > 1 && filter->header().bytes() > bytes_max &&
-      !ctx.unit().replaying()) {
+  if (filter->layers() > 1 && !ctx.unit().replaying() &&
+      filter->header().bytes() > ctx.server().measure_memory(ctx.unit()).limit_bytes / 2) {
     throw CommandError("ERR a filter larger than half of maxmemory cannot be compacted");
   }
   filter->compact();

@@ -1,6 +1,8 @@
+#include <cstdint>
 #include <string>
 
 #include "../conversation.h"
+#include "spillway/endian.h"
 
 namespace spillway {
 namespace {
@@ -211,6 +213,23 @@ TEST(ModuleTest, OnlyListingIsAllowedByDefault) {
               ElementsAre("name", "bf", "ver", "80800", "path", "", "args", ""));
   EXPECT_THAT(harness.run("COMMAND LIST FILTERBY MODULE bf").texts(),
               testing::Contains("topk.add"));
+}
+
+TEST_P(FilterTest, CompactionIsBoundedWithoutMaxmemoryToo) {
+  constexpr std::uint64_t kFilterBytes = 60 * kGiB;
+  // One item, 2^29 buckets, no deletions and 60 layers; then bucket size, kicks and expansion.
+  std::string header;
+  for (const std::uint64_t number : {1U, 1U << 29, 0U, 60U}) append_little_endian(header, number);
+  header.append("\x02\x00\x14\x00\x01\x00", 6);
+  // In one transaction, so that no base file has to hold it.
+  run("MULTI");
+  run_words({"CF.LOADCHUNK", "vast", "1", header});
+  run("CF.COMPACT vast");
+  run("DEL vast");
+  const Reply replies = run("EXEC");
+  ASSERT_EQ(replies.elements.at(0), Reply::ok());
+  EXPECT_EQ(replies.elements.at(1).is_error(),
+            kFilterBytes > static_cast<std::uint64_t>(harness.metric("maxmemory")) / 2);
 }
 
 }  // namespace
