@@ -7,7 +7,7 @@ declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
            libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev"
-  [test]="redis-server redis-tools openssl"
+  [test]="redis-server redis-tools openssl python3"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
 )
 

@@ -1,8 +1,10 @@
 #include "tools/spillway/import_job.h"
 
+#include <stdexcept>
 #include <utility>
 
 #include "config/load_settings.h"
+#include "spillway/byte_buffer.h"
 
 namespace spillway::tool {
 
@@ -33,10 +35,13 @@ Option ImportOptions::skip_unsupported_option() {
 
 ImportJob ImportOptions::job(Progress& progress) const {
   static const Clock clock;
+  if (memory.bytes < 96 * kMiB) throw std::invalid_argument("--memory must be 96mb or more");
   std::vector<std::string> arguments;
   if (!config_file.empty()) arguments.push_back(config_file);
   if (databases) arguments.insert(arguments.end(), {"--databases", std::to_string(*databases)});
-  arguments.insert(arguments.end(), {"--maxmemory", std::to_string(memory.bytes)});
+  // The budget learns of what RocksDB and the allocator take only after they have taken it.
+  const std::uint64_t budget_bytes = memory.bytes / 4 * 3;
+  arguments.insert(arguments.end(), {"--maxmemory", std::to_string(budget_bytes)});
   Settings settings = load_settings(arguments);
   settings.dir = dir;
   return {.files = posix_file_system(),

@@ -5,7 +5,10 @@
 namespace spillway::tool {
 
 void RepeatFinder::deal(std::uint64_t hash) {
-  if (parts_.empty()) parts_.resize(std::size_t{1} << kPartBits);
+  if (parts_.empty()) {
+    parts_.resize(std::size_t{1} << kPartBits);
+    for (Part& part : parts_) part.held.reserve(kChunkHashes);
+  }
   Part& part = parts_[hash >> (64 - kPartBits)];
   if (part.held.size() == kChunkHashes) {
     part.chunks.push_back(file_.size());
@@ -16,22 +19,25 @@ void RepeatFinder::deal(std::uint64_t hash) {
 }
 
 void RepeatFinder::finish(std::set<std::uint64_t>& repeats) {
-  if (parts_.empty()) {
+  if (few_.size() < kFewMax) {
     clear_table(few_.size());
     insert(few_, repeats);
     return few_.clear();
   }
   for (const std::uint64_t hash : few_) deal(hash);
   few_.resize(kChunkHashes);
-  for (const Part& part : parts_) {
+  for (Part& part : parts_) {
     clear_table(part.held.size() + part.chunks.size() * kChunkHashes);
     insert(part.held, repeats);
     for (const std::uint64_t chunk : part.chunks) {
       file_.read(chunk, few_);
       insert(few_, repeats);
     }
+    part.held.clear();
+    part.chunks.clear();
   }
-  *this = {};
+  few_.clear();
+  file_ = {};
 }
 
 void RepeatFinder::clear_table(std::size_t hashes) { table_.assign(std::bit_ceil(3 * hashes), 0); }
