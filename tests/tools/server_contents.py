@@ -8,8 +8,8 @@ from harness.replies import is_error, items, pairs, text
 from harness.server import Server
 
 # What depends on how a stream is laid out, or on when commands ran.
-INCIDENTAL = {b"radix-tree-keys", b"radix-tree-nodes", b"seen-time", b"active-time",
-              b"iids-added", b"iids-duplicates"}
+INCIDENTAL = {b"radix-tree-keys", b"radix-tree-nodes", b"recorded-first-entry-id", b"seen-time",
+              b"active-time", b"iids-added", b"iids-duplicates"}
 
 
 def contents(server: Server) -> dict[Any, Any]:

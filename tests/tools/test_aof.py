@@ -54,10 +54,10 @@ class RedisLogTest(ToolCase):
         target = self.started(self.server(DEBIAN_REDIS))
         self.pipe(self.run_tool("aof", "dump", self.redis.directory, "--format", "resp").stdout,
                   target)
-        self.assertEqual(contents(target), contents(self.redis))
+        self.assert_same(contents(target), contents(self.redis))
         self.run_tool("aof", "import", self.redis.directory, "--dir", self.folder)
         self.run_tool("rdb", "export", self.folder / "out.rdb", "--dir", self.folder)
-        self.assertEqual(contents(self.loaded(self.folder / "out.rdb")), contents(self.redis))
+        self.assert_same(contents(self.loaded(self.folder / "out.rdb")), contents(self.redis))
 
     def test_a_damaged_base_is_neither_fixed_nor_imported(self) -> None:
         self.redis.kill()

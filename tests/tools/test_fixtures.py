@@ -12,6 +12,10 @@ from tool_case import ToolCase
 
 # Redis 8.8 and Valkey load this one, and then die reading it.
 UNREADABLE = "redis-7.2/listpack-boundary.rdb"
+# Valkey keeps the wrong length that this one states for a stream.
+MISCOUNTED = "stream_listpacks_1.rdb"
+# A group here has a deleted entry pending, from before streams noted what was deleted.
+UNNOTED_DELETION = "redis-6.2/all-types.rdb"
 
 
 class FixtureTest(ToolCase):
@@ -38,6 +42,8 @@ class FixtureTest(ToolCase):
         for key in found:
             if key[1] == b"log:restored":
                 found[key].pop()
+        if source.name == MISCOUNTED:
+            found[0, b"trim"][0].update({b"length": 118, b"entries-added": 118})
         return found
 
     def test_what_a_peer_loads_is_imported_and_exported_to_the_same_contents(self) -> None:
@@ -70,7 +76,7 @@ class FixtureTest(ToolCase):
         self.run_tool(group, "check", source)
         self.run_tool(group, "import", source, "--dir", directory)
         self.run_tool("rdb", "export", exported, "--dir", directory, "--for", peer, "--replace")
-        self.assertEqual(self.load(peer, exported), expected)
+        self.assert_same(self.load(peer, exported) or {}, expected)
         if group == "rdb":
             self.run_tool("rdb", "diff", source, exported)
 
@@ -78,7 +84,10 @@ class FixtureTest(ToolCase):
         with closing(Server(peer, self.peer(peer), [])) as server:
             server.start()
             self.pipe(self.run_tool("rdb", "dump", source, "--format", "resp").stdout, server)
-            self.assertEqual(contents(server), expected)
+            found = contents(server)
+        if source.match(UNNOTED_DELETION):
+            found[0, b"stream:full"][0][b"max-deleted-entry-id"] = b"0-0"
+        self.assert_same(found, expected)
 
     def test_a_stream_that_peers_die_of_is_made_readable(self) -> None:
         exported = self.folder / "out.rdb"

@@ -136,7 +136,7 @@ class DumpTest(ToolCase):
         commands = self.run_tool("rdb", "dump", dump, "--format", "resp").stdout
         target = self.started(self.server(DEBIAN_REDIS), [["SET", "list", "in the way"]])
         self.pipe(commands * 2, target)
-        self.assertEqual(contents(target), contents(self.loaded(dump)))
+        self.assert_same(contents(target), contents(self.loaded(dump)))
         self.pipe(commands, self.started(self.spillway()))
 
     def test_a_damaged_file_gives_no_resp_at_all(self) -> None:

@@ -14,7 +14,7 @@ class ImportTest(ToolCase):
         exported = self.folder / "out.rdb"
         report = self.report("rdb", "export", exported, "--dir", server.directory)
         self.assertEqual(report["version"], "REDIS0010")
-        self.assertEqual(contents(self.loaded(exported)), contents(self.loaded(dump)))
+        self.assert_same(contents(self.loaded(exported)), contents(self.loaded(dump)))
         self.run_tool("rdb", "diff", dump, exported)
         self.assertEqual(self.send(self.started(server), [["LLEN", "list"]]), [20_000])
 

@@ -69,6 +69,12 @@ class ToolCase(unittest.TestCase):
     def refusal(self, *arguments: Argument) -> str:
         return self.run_tool(*arguments, status=1).stderr.decode()
 
+    def assert_same(self, found: dict[Any, Any], expected: dict[Any, Any]) -> None:
+        """Key by key, since a diff of the whole would take minutes."""
+        self.assertEqual(found.keys(), expected.keys())
+        for key, value in found.items():
+            self.assertTrue(value == expected[key], f"{key}: {value!r:.900} {expected[key]!r:.900}")
+
     def folder_in(self, variable: str) -> Path:
         if not os.environ.get(variable):
             print(f"\nSkipped: {self.id()} needs the folder that {variable} names.")
