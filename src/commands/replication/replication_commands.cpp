@@ -77,6 +77,7 @@ bool take_acknowledgement(CommandContext& ctx) {
 }
 
 void replconf(CommandContext& ctx) {
+  using Program = ReplicaTraits::Program;
   const Arguments& args = ctx.args();
   if (args.size() % 2 == 0) throw CommandError(errors::kSyntax);
   if (args.size() > 1 && take_acknowledgement(ctx)) return;
@@ -90,9 +91,11 @@ void replconf(CommandContext& ctx) {
     } else if (args.is(index, "rdb-only")) {
       traits.wants_only_file = to_integer(value, {0, 1}) == 1;
     } else if (args.is(index, "version")) {
-      // Redis sends none.
-      traits.valkey = true;
-    } else if (!args.is(index, "capa")) {
+      // Redis sends none, and Spillway one for Valkey's sake.
+      if (traits.program == Program::kRedis) traits.program = Program::kValkey;
+    } else if (args.is(index, "capa")) {
+      if (args.is(index + 1, "spillway")) traits.program = Program::kSpillway;
+    } else {
       throw CommandError(
           fmt::format("ERR Unrecognized REPLCONF option: {}", errors::excerpt(args.bytes(index))));
     }

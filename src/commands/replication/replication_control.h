@@ -17,10 +17,12 @@ struct Session;
 
 // What a replica says of itself.
 struct ReplicaTraits {
+  enum class Program : std::uint8_t { kRedis, kValkey, kSpillway };
+
   // Where it listens.
   std::string host;
   std::uint16_t port = 0;
-  bool valkey = false;
+  Program program = Program::kRedis;
   bool wants_only_file = false;
 };
 

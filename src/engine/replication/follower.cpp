@@ -131,9 +131,14 @@ bool Follower::apply() {
 void Follower::report() {
   const std::uint64_t released = history_.offset_through(parts_.committer.released());
   const std::uint64_t synced = history_.offset_through(parts_.committer.synced());
-  const bool due = released >= asked_offset_ && std::exchange(asked_, false);
-  const bool due_durably = synced >= asked_offset_ && std::exchange(asked_durably_, false);
-  if (asked_durably_) parts_.committer.sync_soon();
+  // Each step is told, since newer questions may keep the last one from ever being reached.
+  const auto answers = [this](Answer& answer, std::uint64_t offset) {
+    const bool news = std::exchange(answer.offset, offset) != offset || offset >= asked_offset_;
+    return std::exchange(answer.owed, answer.owed && offset < asked_offset_) && news;
+  };
+  const bool due = answers(released_, released);
+  const bool due_durably = answers(synced_, synced);
+  if (synced_.owed) parts_.committer.sync_soon();
   link_->report(released, synced, due || due_durably);
 }
 

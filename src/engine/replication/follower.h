@@ -42,7 +42,7 @@ class Follower {
   // The primary has asked how far we are.
   void acknowledge() {
     asked_offset_ = history_.offset();
-    asked_durably_ = asked_ = true;
+    synced_.owed = released_.owed = true;
   }
 
   Stage stage() const;
@@ -57,6 +57,12 @@ class Follower {
   bool agreed() const { return agreed_; }
 
  private:
+  // How far we were when we last looked, and whether the primary waits to hear of more.
+  struct Answer {
+    std::uint64_t offset = 0;
+    bool owed = false;
+  };
+
   bool step(Instant now);
   void agree(Agreement agreement);
   bool load();
@@ -78,8 +84,8 @@ class Follower {
   Backlog inbox_;
   std::uint64_t fed_offset_ = 0;
   std::uint64_t asked_offset_ = 0;
-  bool asked_ = false;
-  bool asked_durably_ = false;
+  Answer released_;
+  Answer synced_;
   bool agreed_ = false;
   Instant retry_at_;
   std::optional<Instant> up_until_;

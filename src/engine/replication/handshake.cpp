@@ -41,7 +41,7 @@ void introduce(PrimaryConnection& primary, const Settings& settings) {
   if (!settings.replica_announce_ip.empty()) {
     ask(primary, {"REPLCONF", "ip-address", settings.replica_announce_ip});
   }
-  ask(primary, {"REPLCONF", "capa", "eof", "capa", "psync2"});
+  ask(primary, {"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "spillway"});
   // Valkey would else choose a format that cannot hold the expiry of a field.
   ask(primary, {"REPLCONF", "version", "9.0.0"});
 }

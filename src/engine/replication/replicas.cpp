@@ -12,7 +12,14 @@
 namespace spillway {
 namespace {
 
+using Program = ReplicaTraits::Program;
 using Stage = Replica::Stage;
+
+// Redis does not tell its version, and 7.0 has no form for a consumer's active time.
+RdbStyle style_for(Program program) {
+  return {.target = program == Program::kValkey ? RdbTarget::kValkey : RdbTarget::kRedis,
+          .keeps_active_times = program != Program::kRedis};
+}
 
 std::string draft_path(const Settings& settings) { return settings.dir + "/temp-sync.rdb"; }
 
@@ -55,7 +62,7 @@ void Replicas::add(Session& session, const std::optional<ReplicationPoint>& know
   spdlog::info("Replica {} needs a full sync", name_of(replica));
   // The stream is kept for whoever waits for the file that is under way.
   const auto peer = std::ranges::find(replicas_, Stage::kAwaitsFile, &Replica::stage);
-  const bool joins = peer != replicas_.end() && peer->traits.valkey == replica.traits.valkey;
+  const bool joins = peer != replicas_.end() && peer->traits.program == replica.traits.program;
   replica.stage = joins ? Stage::kAwaitsFile : Stage::kAwaitsTurn;
   replica.next_offset = joins ? peer->next_offset : history_.offset();
 }
@@ -134,9 +141,9 @@ void Replicas::order_file() {
   const auto first = std::ranges::find(replicas_, Stage::kAwaitsTurn, &Replica::stage);
   coming_.reset();
   if (first == replicas_.end()) return;
-  const bool valkey = first->traits.valkey;
+  const Program program = first->traits.program;
   for (Replica& replica : replicas_) {
-    if (replica.stage != Stage::kAwaitsTurn || replica.traits.valkey != valkey) continue;
+    if (replica.stage != Stage::kAwaitsTurn || replica.traits.program != program) continue;
     replica.stage = Stage::kAwaitsFile;
     replica.next_offset = history_.offset();
   }
@@ -144,7 +151,7 @@ void Replicas::order_file() {
   coming_ = std::make_shared<SyncFile>();
   const std::string path = draft_path(services_.settings);
   job_.request({.draft_path = path,
-                .style = {.target = valkey ? RdbTarget::kValkey : RdbTarget::kRedis},
+                .style = style_for(program),
                 .publish =
                     [coming = coming_, path, &files = services_.files](const StoreState& state) {
                       coming->file = files.open(path, OpenMode::kRead);

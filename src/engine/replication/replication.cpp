@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "engine/components.h"
 
@@ -27,13 +28,17 @@ void Replication::follow(const std::optional<Endpoint>& primary) {
 }
 
 void Replication::change_role(const std::optional<Endpoint>& primary, bool hands_over) {
+  const bool steps_down = primary && !follower_;
   follower_.reset();
   const std::string last_id = history_.id();
   history_.set_following(primary.has_value());
   if (history_.id() != last_id) replicas_.drop_all("it must learn the new name of our history");
   parts_.settings.replicaof = primary;
   had_replicas_at_ = parts_.clock.now();
+  if (steps_down) stepped_down_in_ = parts_.databases.open_commit();
   if (primary) {
+    // The next turn starts with what the expirer has been reading.
+    parts_.expirer.suspended = true;
     spdlog::info("Now a replica of {} port {}", quote(primary->host), primary->port);
     follower_.emplace(
         Follower::Parts{{parts_.databases, history_, parts_.checkpointer, parts_.snapshots,
@@ -67,6 +72,7 @@ void Replication::add_replica(Session& session, const std::optional<ReplicationP
 
 void Replication::take_over(std::string_view id) {
   if (!follower_) throw CommandError("ERR PSYNC FAILOVER can't be sent to a master.");
+  if (failover_) throw CommandError("NOMASTERLINK Can't SYNC while failing over");
   if (id != history_.id()) throw CommandError("ERR PSYNC FAILOVER replid must match my replid.");
   change_role(std::nullopt, false);
 }
@@ -99,13 +105,15 @@ void Replication::ask_replicas() {
 bool Replication::advance(Instant now) {
   // Syncs follow each other no closer than this for replicas alone.
   constexpr auto kSyncPeriod = 5ms;
+  if (stepped_down_in_) disown_late_writes();
   bool more = follower_ && follower_->advance(now);
   if (failover_) advance_failover();
   if (now >= next_patrol_) {
     next_patrol_ = now + 1s;
     patrol();
   }
-  const bool feeds = !replicas_.all().empty();
+  const bool feeds =
+      !replicas_.all().empty() && parts_.committer.released() > parts_.committer.synced();
   if (hastened_commit_ > parts_.committer.synced() || (feeds && now >= next_sync_)) {
     next_sync_ = now + kSyncPeriod;
     parts_.committer.sync_soon();
@@ -117,6 +125,15 @@ bool Replication::advance(Instant now) {
       std::min(end - std::min(end, parts_.settings.repl_backlog_bytes), replicas_.needed_from()));
   update_restrictions();
   return more;
+}
+
+// A transaction may write after its REPLICAOF, and no stream has those writes.
+void Replication::disown_late_writes() {
+  const CommitNumber commit = *std::exchange(stepped_down_in_, std::nullopt);
+  if (commit == parts_.databases.open_commit() && parts_.committer.builder().empty()) return;
+  history_.forget();
+  replicas_.drop_all("our data has left its history");
+  parts_.snapshots.request([](const Snapshot&, const StoreState&) {});
 }
 
 void Replication::patrol() {

@@ -61,6 +61,7 @@ class Replication final : public ReplicationControl {
   };
 
   void change_role(const std::optional<Endpoint>& primary, bool hands_over);
+  void disown_late_writes();
   void patrol();
   void ask_replicas();
   void advance_failover();
@@ -72,6 +73,8 @@ class Replication final : public ReplicationControl {
   Replicas replicas_;
   std::optional<Follower> follower_;
   std::optional<Failover> failover_;
+  // From becoming a replica until the next turn: the commit that was open.
+  std::optional<CommitNumber> stepped_down_in_;
   // The newest that replicas have been asked to acknowledge, and that someone waits for.
   CommitNumber asked_commit_ = 0;
   CommitNumber hastened_commit_ = 0;
