@@ -61,6 +61,14 @@ Driver::Driver(const Options& options, Lane lane, const CommandMix& mix, const V
   while (clients_.size() < lane.share_of(options.connections)) {
     idle_.push(clients_.emplace_back(std::make_unique<Client>(*this, server, values)).get());
   }
+  for (; pushes_due_ < options.subscribers; ++pushes_due_) {
+    subscribers_.emplace_back(context_, server, options.channel,
+                              [this](std::uint64_t pushes) { count_pushes(pushes); });
+  }
+  const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(options.timeout);
+  while (!nothing_is_owed()) {
+    if (context_.run_one_for(timeout) == 0) throw std::runtime_error("no reply to SUBSCRIBE");
+  }
 }
 
 Driver::~Driver() = default;
@@ -72,17 +80,38 @@ Result Driver::run(Instant start) {
   watch();
   context_.run();
   result_.elapsed = std::chrono::steady_clock::now() - start;
+  result_.messages = pushes_received_ - subscribers_.size();
   return result_;
 }
 
 void Driver::send_due_batches(Instant now) {
-  while (!idle_.empty() && !schedule_->over(now)) {
+  while (!idle_.empty() && !schedule_->over(now) && subscribers_keep_up()) {
     const Instant due = schedule_->next_due(now);
     if (due > now) return wake_at(due);
-    idle_.front()->send_batch(schedule_->take_batch(), due);
+    const std::uint64_t requests = schedule_->take_batch();
+    pushes_due_ += requests * subscribers_.size();
+    idle_.front()->send_batch(requests, due);
     idle_.pop();
   }
-  if (idle_.size() == clients_.size()) context_.stop();
+  if (nothing_is_owed()) context_.stop();
+}
+
+void Driver::count_pushes(std::uint64_t pushes) {
+  pushes_received_ += pushes;
+  if (pushes_received_ > pushes_due_) throw WrongReply("a message for no request");
+  silent_since_ = std::chrono::steady_clock::now();
+  if (schedule_) send_due_batches(silent_since_);
+}
+
+// Publishers that ran far ahead would measure how fast the server fills its buffers.
+bool Driver::subscribers_keep_up() const {
+  const std::uint64_t pushes_in_flight_max =
+      2 * clients_.size() * options_.pipeline * subscribers_.size();
+  return pushes_due_ - pushes_received_ <= pushes_in_flight_max;
+}
+
+bool Driver::nothing_is_owed() const {
+  return idle_.size() == clients_.size() && pushes_received_ == pushes_due_;
 }
 
 void Driver::wake_at(Instant due) {
@@ -103,7 +132,7 @@ void Driver::watch() {
     if (status_.failed) return context_.stop();
 
     const Instant now = std::chrono::steady_clock::now();
-    if (idle_.size() == clients_.size()) silent_since_ = now;
+    if (nothing_is_owed()) silent_since_ = now;
     if (now - silent_since_ > options_.timeout) {
       throw std::runtime_error(fmt::format("no reply for {} s", options_.timeout.count()));
     }

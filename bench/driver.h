@@ -5,6 +5,7 @@
 #include <asio/steady_timer.hpp>
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <queue>
@@ -16,6 +17,7 @@
 #include "bench/random.h"
 #include "bench/result.h"
 #include "bench/schedule.h"
+#include "bench/subscriber.h"
 #include "bench/values.h"
 #include "spillway/clock.h"
 
@@ -30,7 +32,7 @@ struct RunStatus {
 // Keeps one thread's share of the connections busy. All that it is given must outlive it.
 class Driver {
  public:
-  // Connects.
+  // Connects, and subscribes.
   Driver(const Options& options, Lane lane, const CommandMix& mix, const Values& values,
          RunStatus& status);
   ~Driver();
@@ -42,6 +44,9 @@ class Driver {
   class Client;
 
   void send_due_batches(Instant now);
+  void count_pushes(std::uint64_t pushes);
+  bool subscribers_keep_up() const;
+  bool nothing_is_owed() const;
   void wake_at(Instant due);
   void watch();
 
@@ -60,6 +65,10 @@ class Driver {
   std::vector<std::unique_ptr<Client>> clients_;
   // Taken in turn, so that a slow rate still uses every connection.
   std::queue<Client*> idle_;
+  std::deque<Subscriber> subscribers_;
+  // Both count each subscriber's confirmation too.
+  std::uint64_t pushes_due_ = 0;
+  std::uint64_t pushes_received_ = 0;
 
   Result result_;
   std::uint64_t replies_reported_ = 0;

@@ -32,6 +32,10 @@ void add_connection_options(CLI::App& app, Options& options) {
   app.add_option("--threads", options.threads, "Client threads")->check(from_one_to(1024));
   app.add_option("-P,--pipeline", options.pipeline, "Requests that a connection sends at once")
       ->check(from_one_to(100'000));
+  app.add_option("--subscribers", options.subscribers,
+                 "Further connections, which each await a message for every request")
+      ->check(CLI::Range(0, 100'000));
+  app.add_option("--channel", options.channel, "What they subscribe to");
 }
 
 void add_timing_options(CLI::App& app, Options& options) {

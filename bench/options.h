@@ -20,6 +20,9 @@ struct Options {
   std::uint32_t threads = 1;
   // A connection sends this many requests at once, and then waits for all their replies.
   std::uint32_t pipeline = 1;
+  // Further connections, each of which must get one message on the channel for every request.
+  std::uint32_t subscribers = 0;
+  std::string channel = "channel";
 
   // Sending ends at whichever limit comes first.
   std::optional<Seconds> duration;

@@ -43,6 +43,9 @@ std::string format_table(const Options& options, const Result& result) {
   add_row("misses", static_cast<double>(result.misses), 0);
   add_row("seconds", result.elapsed.count(), 2);
   add_row("requests a second", per_second(result.latencies.count(), result.elapsed), 0);
+  if (options.subscribers > 0) {
+    add_row("messages a second", per_second(result.messages, result.elapsed), 0);
+  }
   for (const Percentile& percentile : kPercentiles) {
     add_row(fmt::format("latency {} (us)", percentile.name), latency_us(result, percentile), 1);
   }
@@ -54,6 +57,7 @@ std::string format_json(const Options& options, const Result& result) {
   nlohmann::ordered_json report = {
       {"requests", result.latencies.count()},
       {"misses", result.misses},
+      {"messages", result.messages},
       {"seconds", result.elapsed.count()},
       {"requests_per_second", per_second(result.latencies.count(), result.elapsed)},
       {"client_cpu_us_per_request", cpu_us_per_request(result)},

@@ -23,6 +23,9 @@ Result run(const Options& options, const ProgressListener& on_progress) {
   if (options.threads > options.connections) {
     throw std::invalid_argument("there must be at least as many connections as threads");
   }
+  if (options.threads > 1 && options.subscribers > 0) {
+    throw std::invalid_argument("subscribers need a run with one thread");
+  }
   const Values values(options.value_bytes);
   const CommandMix mix(options.commands, values, options.keys.fields);
   RunStatus status;
@@ -54,6 +57,7 @@ Result run(const Options& options, const ProgressListener& on_progress) {
     const Result part = future.get();
     total.latencies.merge(part.latencies);
     total.misses += part.misses;
+    total.messages += part.messages;
     total.elapsed = std::max(total.elapsed, part.elapsed);
   }
   total.cpu = process_cpu() - cpu_before;

@@ -74,6 +74,20 @@ TEST_F(RunTest, TimedRunEndsByItself) {
   EXPECT_GE(run_commands({"get"}).elapsed, Seconds(0.05));
 }
 
+TEST_F(RunTest, EverySubscriberGetsEveryMessage) {
+  options_.threads = 1;
+  options_.subscribers = 3;
+  EXPECT_EQ(run_commands({"PUBLISH channel same", "PUBLISH channel {value}"}).messages, 3003);
+}
+
+TEST_F(RunTest, MessageThatNeverComesFailsTheRun) {
+  options_.threads = 1;
+  options_.subscribers = 1;
+  options_.timeout = Seconds(0.2);
+  EXPECT_THAT([&] { run_commands({"PUBLISH elsewhere lost"}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("no reply")));
+}
+
 TEST_F(RunTest, SilentServerFailsTheRun) {
   options_.timeout = Seconds(0.05);
   EXPECT_THAT([&] { run_commands({"BLPOP empty 0"}); },
