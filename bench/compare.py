@@ -7,20 +7,24 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from comparison import BenchmarkError, beyond_ram, families, footprint, hot, huge, report
+from comparison import (BenchmarkError, beyond_ram, dumps, families, features, footprint, hot, huge,
+                        replication, report)
 from comparison.figures import Comparison
 from comparison.load import LoadGenerator
 from comparison.options import DEFAULT_BIN, ROOT, Options, parse_options
 from comparison.products import SPILLWAY
 from comparison.trial import Suite, Trial
 
-SUITES = [hot.SUITE, beyond_ram.SUITE, footprint.SUITE, families.SUITE, huge.SUITE]
+SUITES = [hot.SUITE, beyond_ram.SUITE, footprint.SUITE, families.SUITE, huge.SUITE,
+          features.SUITE, dumps.SUITE, replication.SUITE]
 BENCH_PROGRAM = "spillway-bench"
 
 
 def require_programs(options: Options, suites: Sequence[Suite]) -> None:
     products = [product for suite in suites for product in options.products(suite)]
     ours = [options.bin / BENCH_PROGRAM]
+    if dumps.SUITE in suites:
+        ours.append(options.bin / dumps.TOOL_PROGRAM)
     for product in products:
         program = options.program(product)
         if product.name == SPILLWAY:

@@ -59,8 +59,13 @@ def call(port: int, *words: str) -> str | None:
         return next(iter(connection.call(*words)), None)
 
 
-def info(port: int) -> dict[str, str]:
-    lines = (call(port, "INFO") or "").splitlines()
+def expect(port: int, reply: int, *words: str) -> None:
+    if (got := call(port, *words)) != str(reply):
+        raise BenchmarkError(f"{' '.join(words)} gave {got}, not {reply}")
+
+
+def info(port: int, *sections: str) -> dict[str, str]:
+    lines = (call(port, "INFO", *sections) or "").splitlines()
     return dict(line.split(":", 1) for line in lines if ":" in line)
 
 

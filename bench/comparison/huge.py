@@ -89,8 +89,7 @@ class _Subject:
         return elapsed * 1000
 
     def expect(self, reply: int, *words: str) -> None:
-        if (got := client.call(self.server.port, *words)) != str(reply):
-            raise BenchmarkError(f"{' '.join(words)} gave {got}, not {reply}")
+        client.expect(self.server.port, reply, *words)
 
     def restart(self) -> None:
         self.server.stop()
@@ -196,18 +195,15 @@ _STAGES: dict[Callable[[_Subject], Readings], Sequence[Figure]] = {
 
 
 def _measure(trial: Trial) -> Readings:
-    def wants(figures: Sequence[Figure]) -> bool:
-        return any(figure in trial.wanted for figure in figures)
-
     elements = trial.scaled(ELEMENTS)
     data = DataSet(elements, VALUE_BYTES, fields=elements)
     conditions = Conditions(sync_each_write=True, memory_bytes=beyond_ram.budget_bytes(trial))
-    stages = [stage for stage, figures in _STAGES.items() if wants(figures)]
-    if stages or wants(_BUILT):
+    stages = [stage for stage, figures in _STAGES.items() if trial.wants(*figures)]
+    if stages or trial.wants(*_BUILT):
         with trial.fresh_server(conditions) as server, files.kept_out_of_page_cache(server.data):
             for stage in (_build, *stages):
                 yield from stage(_Subject(trial, server, data))
-    if wants(aged_queue.FIGURES):
+    if trial.wants(*aged_queue.FIGURES):
         yield from aged_queue.measure(trial, conditions, data)
 
 

@@ -36,6 +36,8 @@ class Load:
     writes: bool = False
     # Whether a null can be a right reply.
     may_miss: bool = False
+    # With any, a run counts the messages that they get, in place of its requests.
+    subscribers: int = 0
 
     def lasting(self, seconds: float | None) -> "Load":
         return self if seconds is None else replace(self, seconds=seconds)
@@ -75,7 +77,8 @@ class LoadGenerator:
             "host": client.HOST,
             "port": server.port,
             "connections": load.connections,
-            "threads": min(self.threads, load.connections),
+            "threads": 1 if load.subscribers else min(self.threads, load.connections),
+            "subscribers": load.subscribers or None,
             "pipeline": load.pipeline,
             "keys": data.keys,
             "fields": data.fields,
@@ -101,7 +104,7 @@ class LoadGenerator:
         if result["misses"] and not load.may_miss:
             raise BenchmarkError(f"{result['misses']} reads missed keys that had been written")
         return Run(
-            requests=result["requests"],
+            requests=result["messages" if load.subscribers else "requests"],
             seconds=result["seconds"],
             p99_ms=result["latency_us"]["p99"] / 1000,
             server_cpu_seconds=cpu_seconds,

@@ -61,7 +61,7 @@ def parse_options(suites: Sequence[Suite]) -> Options:
         formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--bin", type=_path, default=DEFAULT_BIN, metavar="DIR",
-        help="where spillway-server and spillway-bench are (default: build/bin)")
+        help="where our programs are (default: build/bin)")
     add("--peers", type=_path, metavar="DIR",
         default=os.environ.get("SPILLWAY_PEERS") or "~/.cache/spillway/peers",
         help="holds redis/bin, valkey/bin and kvrocks/bin (default: $SPILLWAY_PEERS, or else "

@@ -17,6 +17,8 @@ class Conditions:
     sync_each_write: bool
     memory_bytes: int
     read_only: bool = False
+    logged: bool = True
+    replicated: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Product:
 
 def _log_settings(conditions: Conditions) -> Settings:
     return {
-        "appendonly": "yes",
+        "appendonly": "yes" if conditions.logged else "no",
         "appendfsync": "always" if conditions.sync_each_write else "everysec",
     }
 
@@ -43,12 +45,21 @@ def _spillway_settings(conditions: Conditions) -> Settings:
     return _log_settings(conditions) | {"maxmemory": str(conditions.memory_bytes)}
 
 
+_REDIS_REPLICATION = {
+    "repl-diskless-sync": "yes",
+    "repl-diskless-sync-delay": "0",
+    "repl-diskless-load": "swapdb",
+    "rdbcompression": "no",
+    "client-output-buffer-limit": "replica 0 0 0",
+}
+
+
 def _redis_settings(conditions: Conditions) -> Settings:
     return _log_settings(conditions) | {
         "save": "",
         "auto-aof-rewrite-min-size": "1gb",
         "auto-aof-rewrite-percentage": "100",
-    }
+    } | (_REDIS_REPLICATION if conditions.replicated else {})
 
 
 _CORES = len(os.sched_getaffinity(0))

@@ -28,6 +28,9 @@ class Trial:
     # What the server was started with, for the report.
     settings: Settings = field(default_factory=dict)
 
+    def wants(self, *figures: Figure) -> bool:
+        return any(figure in self.wanted for figure in figures)
+
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))
 
