@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever Debian 12 packages are missing.
-# Usage: tools/install-packages.sh [build] [test] [lint]   (default: build test)
+# Usage: tools/install-packages.sh [build] [test] [clients] [lint]   (default: build test)
 set -euo pipefail
 
 declare -A packages=(
@@ -8,7 +8,8 @@ declare -A packages=(
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
            libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev"
   [test]="redis-server redis-tools openssl python3"
-  [lint]="git clang-format clang-tidy shellcheck flake8 mypy"
+  [clients]="python3-redis python3-celery ruby-sidekiq prometheus-redis-exporter"
+  [lint]="git clang-format clang-tidy shellcheck flake8 mypy python3-typeshed rubocop"
 )
 
 as_root() {
@@ -18,7 +19,7 @@ as_root() {
 (($# > 0)) || set -- build test
 missing=()
 for group in "$@"; do
-  for package in ${packages[$group]:?is not one of: build, test, lint}; do
+  for package in ${packages[$group]:?is not one of: build, test, clients, lint}; do
     status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) || true
     [[ $status == installed ]] || missing+=("$package")
   done
@@ -32,8 +33,9 @@ as_root apt-get update
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
   "${missing[@]}"
 
-# Debian starts Redis as a service on Spillway's own port. The tests need only the program.
-if [[ " ${missing[*]} " == *" redis-server "* ]]; then
-  as_root /usr/sbin/service redis-server stop
-  as_root /usr/sbin/update-rc.d redis-server disable
-fi
+# Debian starts these as services, Redis on Spillway's own port. The tests need only the programs.
+for service in redis-server prometheus-redis-exporter; do
+  [[ " ${missing[*]} " == *" $service "* ]] || continue
+  as_root /usr/sbin/service "$service" stop
+  as_root /usr/sbin/update-rc.d "$service" disable
+done

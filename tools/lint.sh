@@ -18,13 +18,14 @@ if (($# == 0)); then
   wait $!
 fi
 
-sources=() headers=() shell_scripts=() python_scripts=()
+sources=() headers=() shell_scripts=() python_scripts=() ruby_scripts=()
 for file in "${files[@]}"; do
   [[ -f $file ]] || continue
   case $file in
     *.cpp) sources+=("$file") ;;
     *.h) headers+=("$file") ;;
     *.py) python_scripts+=("$file") ;;
+    *.rb) ruby_scripts+=("$file") ;;
     *.sh) shell_scripts+=("$file") ;;
     *)
       case $(head --lines=1 "$file" | tr -d '\0') in
@@ -72,6 +73,7 @@ check() {
 check clang-format clang-format --dry-run --Werror -- "${sources[@]}" "${headers[@]}"
 check shellcheck shellcheck -- "${shell_scripts[@]}"
 check flake8 /usr/bin/python3 -m flake8 --max-line-length=100 -- "${python_scripts[@]}"
+check rubocop rubocop --disable-pending-cops --format=emacs -- "${ruby_scripts[@]}"
 check mypy check_types -- "${python_scripts[@]}"
 check clang-tidy tidy -- "${sources[@]}"
 
