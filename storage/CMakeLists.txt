@@ -11,6 +11,7 @@ spillway_add_library(spillway_storage
   aof/manifest.cpp
   file/direct_appender.cpp
   file/file_appender.cpp
+  file/open_writers.cpp
   file/posix_file_system.cpp
   file/shared_file.cpp
   file/whole_files.cpp

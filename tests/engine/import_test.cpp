@@ -223,6 +223,16 @@ TEST_F(ImportTest, LogThatIsStillWrittenToStaysInPlace) {
   EXPECT_EQ(start_and_run("GET n"), Reply::bulk("2"));
 }
 
+TEST_F(ImportTest, LogOfAnIdleRedisStaysInPlace) {
+  ServerProcess redis(redis_command(directory_, "--appendonly yes"));
+  SocketClient client(redis.port());
+  EXPECT_EQ(client.run("INCR n"), Reply::integer(1));
+  EXPECT_THAT([&] { harness_.start(); }, refuses("is open for writing"));
+  EXPECT_EQ(client.run("INCR n"), Reply::integer(2));
+  EXPECT_EQ(redis.stop().code, 0);
+  EXPECT_EQ(start_and_run("GET n"), Reply::bulk("2"));
+}
+
 TEST_F(ImportTest, CrashAtAnyFileOperationLosesNothing) {
   run_in_redis("--appendonly yes", {"INCR n", "RPUSH list a b"});
   const std::string incr_name = "appendonlydir/appendonly.aof.1.incr.aof";

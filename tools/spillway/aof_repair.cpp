@@ -7,6 +7,7 @@
 #include "storage/aof/aof_directory.h"
 #include "storage/file/file_appender.h"
 #include "storage/file/file_window.h"
+#include "storage/file/open_writers.h"
 #include "storage/store/store.h"
 #include "tools/spillway/directory_lock.h"
 
@@ -14,6 +15,8 @@ namespace spillway::tool {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kInUse = "a server is writing to the file: stop it";
 
 // It goes by their look, since the file's header, without which none proves itself, may be lost.
 bool holds_commits(FileWindow& window, std::uint64_t offset) {
@@ -49,6 +52,7 @@ AofRepair::AofRepair(const AofLayout& layout)
 AofRepair::Cut AofRepair::cut(const AofFault& fault, bool torn_commit,
                               bool may_discard_acknowledged) const {
   FileSystem& files = posix_file_system();
+  if (is_open_for_writing(file_.path)) throw StorageError(kInUse);
   if (!fault.in_last_file) {
     throw StorageError("later files build on what would be cut: restore this one from a backup");
   }
@@ -66,7 +70,7 @@ AofRepair::Cut AofRepair::cut(const AofFault& fault, bool torn_commit,
   Cut cut{window.size() - fault.offset, keep_tail(files, window, fault.offset)};
   files.sync_directory(folder_);
   const std::unique_ptr<File> log = files.open(file_.path, OpenMode::kUpdate);
-  if (log->size() != file_.size) throw StorageError("a server is writing to the file: stop it");
+  if (log->size() != file_.size) throw StorageError(kInUse);
   log->truncate(fault.offset);
   log->sync();
   return cut;

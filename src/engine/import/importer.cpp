@@ -14,6 +14,7 @@
 #include "spillway/fast_random.h"
 #include "storage/aof/aof_directory.h"
 #include "storage/aof/log_recovery.h"
+#include "storage/file/open_writers.h"
 #include "storage/file/whole_files.h"
 
 namespace spillway {
@@ -31,7 +32,17 @@ bool serves_as_base(const RdbReader& reader, const ImportReport& report) {
 }
 
 // Redis takes no lock, and would go on writing to a log that has been moved aside.
-void refuse_if_in_use(FileSystem& files, const AofLayout& log, const std::string& directory) {
+void refuse_if_held_open(FileSystem& files, const std::string& path) {
+  if (is_directory(files, path)) {
+    const std::string prefix = path + "/";
+    for (const std::string& name : files.list(path)) refuse_if_held_open(files, prefix + name);
+  } else if (is_open_for_writing(path)) {
+    throw StorageError(path + " is open for writing: stop the server that writes to it");
+  }
+}
+
+// For a writer whom Linux does not tell of.
+void refuse_if_changed(FileSystem& files, const AofLayout& log, const std::string& directory) {
   const AofFile& last = log.files.back();
   if (!last.path.starts_with(directory + "/") || files.size(last.path) == last.size) return;
   throw StorageError(last.path + " changed while it was read: stop the server that writes to it");
@@ -101,7 +112,7 @@ ImportReport Importer::from_aof(const AofLayout& log) {
     }
     finish(builder, staging, /*has_base=*/false, report);
   }
-  refuse_if_in_use(files_, log, directory_);
+  refuse_if_changed(files_, log, directory_);
   report.set_aside_in = staging.publish(displaced);
   return report;
 }
@@ -164,6 +175,7 @@ std::vector<std::string> Importer::in_the_way(bool keeps_dump) const {
       throw StorageError(
           fmt::format("{} is not empty: it holds {}, which may be data", directory_, name));
     }
+    if (name != Store::kName) refuse_if_held_open(files_, directory_ + "/" + name);
     names.push_back(name);
   }
   return names;
