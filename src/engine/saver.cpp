@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "engine/known_dumps.h"
+#include "spillway/text.h"
+#include "storage/file/whole_files.h"
 
 namespace spillway {
 namespace {
@@ -12,6 +14,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* kDraftName = "/temp-dump.rdb";
+
+// A Redis that was still running when its dump was imported may have saved later writes there.
+void keep_unknown_dump(FileSystem& files, const std::string& directory, const std::string& name) {
+  if (!has_unknown_dump(files, directory, name)) return;
+  const std::string path = directory + "/" + name;
+  const std::string kept = unused_path(files, path + ".kept.");
+  files.rename(path, kept);
+  files.sync_directory(directory);
+  spdlog::warn(
+      "Spillway neither wrote nor imported {}, so it may hold writes that Redis took. "
+      "It is kept as {}",
+      quote(path), quote(kept));
+}
 
 }  // namespace
 
@@ -71,11 +86,13 @@ void Saver::start() {
   started_at_ = clock_.now();
   changes_at_start_ = ledger_.changes;
   const std::string draft = settings_.dir + kDraftName;
-  job_.request(
-      {.draft_path = draft,
-       .style = {.compresses = settings_.rdb_compression, .keeps_active_times = true},
-       .publish = [&files = files_, draft, directory = settings_.dir, name = settings_.dbfilename](
-                      const StoreState&) { publish_dump(files, draft, directory, name); }});
+  job_.request({.draft_path = draft,
+                .style = {.compresses = settings_.rdb_compression, .keeps_active_times = true},
+                .publish = [&files = files_, draft, directory = settings_.dir,
+                            name = settings_.dbfilename](const StoreState&) {
+                  keep_unknown_dump(files, directory, name);
+                  publish_dump(files, draft, directory, name);
+                }});
 }
 
 void Saver::conclude(const std::optional<SnapshotJob::Outcome>& outcome) {

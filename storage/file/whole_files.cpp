@@ -7,6 +7,13 @@ namespace spillway {
 
 bool is_directory(FileSystem& files, const std::string& path) { return files.exists(path + "/."); }
 
+std::string unused_path(FileSystem& files, const std::string& prefix) {
+  for (std::uint64_t number = 1;; ++number) {
+    std::string path = prefix + std::to_string(number);
+    if (!files.exists(path)) return path;
+  }
+}
+
 std::optional<std::string> read_small_file(FileSystem& files, const std::string& path) {
   const std::optional<std::uint64_t> size = files.size(path);
   if (!size) return std::nullopt;

@@ -10,6 +10,8 @@
 namespace spillway {
 
 bool is_directory(FileSystem& files, const std::string& path);
+// `prefix` and the first number from 1 on with which nothing exists.
+std::string unused_path(FileSystem& files, const std::string& prefix);
 // Nothing if it is missing.
 std::optional<std::string> read_small_file(FileSystem& files, const std::string& path);
 // Durably, and so that a crash leaves the old text or the new.

@@ -119,6 +119,16 @@ TEST_F(SavingTest, FailedSaveKeepsTheOldFileAndTheServerUp) {
   EXPECT_EQ(ask_redis("GET k"), Reply::bulk("old"));
 }
 
+TEST_F(SavingTest, DumpThatAnotherWroteMeanwhileIsKept) {
+  write_file(dump_, "what Redis saved at its stop");
+  EXPECT_EQ(save(), Reply::ok());
+  arrange("SET k v");
+  EXPECT_EQ(save(), Reply::ok());
+  EXPECT_EQ(read_file(dump_ + ".kept.1"), "what Redis saved at its stop");
+  EXPECT_FALSE(std::filesystem::exists(dump_ + ".kept.2"));
+  EXPECT_EQ(ask_redis("GET k"), Reply::bulk("v"));
+}
+
 TEST_F(SavingTest, DumpIsKnownWhereverItsReplacementStops) {
   EXPECT_EQ(save(), Reply::ok());
   for (const char* name : {"/spillway.dumps", "/dump.rdb"}) {

@@ -1,13 +1,12 @@
 #include "tools/spillway/aof_repair.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "storage/aof/aof_directory.h"
 #include "storage/file/file_appender.h"
 #include "storage/file/file_window.h"
 #include "storage/file/open_writers.h"
+#include "storage/file/whole_files.h"
 #include "storage/store/store.h"
 #include "tools/spillway/directory_lock.h"
 
@@ -30,10 +29,7 @@ bool holds_commits(FileWindow& window, std::uint64_t offset) {
 }
 
 std::string keep_tail(FileSystem& files, FileWindow& window, std::uint64_t offset) {
-  std::string path;
-  for (int number = 1; path.empty() || files.exists(path); ++number) {
-    path = fmt::format("{}.cut.{}", window.path(), number);
-  }
+  std::string path = unused_path(files, window.path() + ".cut.");
   FileAppender kept(files.open(path, OpenMode::kReplace));
   while (offset + kept.size() < window.size()) kept.append(window.view(offset + kept.size(), 1));
   kept.sync();

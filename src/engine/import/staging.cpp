@@ -129,16 +129,12 @@ Staging::~Staging() {
 }
 
 std::string Staging::publish(const std::vector<std::string>& displaced) {
-  std::string aside_name;
-  for (int number = 1; aside_name.empty() || files_.exists(join(directory_, aside_name));
-       ++number) {
-    aside_name = fmt::format("before-import.{}", number);
-  }
-  const Plan plan(files_, directory_, aside_name, displaced);
+  const std::string aside = unused_path(files_, join(directory_, "before-import."));
+  const Plan plan(files_, directory_, aside.substr(aside.rfind('/') + 1), displaced);
   planned_ = true;
   plan.write();
   plan.carry_out();
-  return displaced.empty() ? "" : join(directory_, aside_name);
+  return displaced.empty() ? "" : aside;
 }
 
 }  // namespace spillway
