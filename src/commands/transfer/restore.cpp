@@ -53,8 +53,17 @@ Expiry parse_expiry(CommandContext& ctx, const Options& options) {
 
 // Servers stamp a payload with their own version, and pack values in ways that only they may know.
 // Returns it as the oldest Redis that has the value's features would take it.
-std::string portable_payload(std::string_view record, rdb::TypeByte type, Draft& value) {
-  if (type > rdb::TypeByte::kZset) return rdb::dump_value(value, {.compresses = true});
+std::string portable_payload(std::string_view given, std::string_view record, Draft& value) {
+  const auto type = load<rdb::TypeByte>(record.data());
+  if (type > rdb::TypeByte::kZset) {
+    // What was compressed as a whole may be 88 times as long in our form. It then stays in its own.
+    const std::size_t bytes_max = 8 * kMiB + 2 * record.size();
+    if (auto repacked = rdb::dump_value(value, {.compresses = true}, bytes_max)) {
+      return *std::move(repacked);
+    }
+    // Version 10 has the types up to this one.
+    if (type > rdb::TypeByte::kStream2) return std::string(given);
+  }
   std::string payload;
   RdbWriter out = RdbWriter::for_payload([&](std::string_view piece) { payload += piece; });
   out.put_bytes(record);
@@ -74,8 +83,8 @@ std::string load_payload(CommandContext& ctx, std::optional<Draft>& value) {
     if (!loader::load_value(reader, *record, ctx.unit(), ctx.settings(), *value)) {
       throw CommandError(kBadData);
     }
-    const std::string_view read = payload->records.substr(0, reader.offset());
-    return portable_payload(read, load<rdb::TypeByte>(read.data()), *value);
+    return portable_payload(ctx.args().bytes(3), payload->records.substr(0, reader.offset()),
+                            *value);
   } catch (const RdbError&) {
     throw CommandError(kBadData);
   }

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "commands/conversation.h"
+#include "rdb/listpack_encoder.h"
 #include "spillway/endian.h"
 #include "spillway/fast_random.h"
 #include "storage/rdb/format.h"
+#include "storage/rdb/rdb_writer.h"
 
 namespace spillway {
 namespace {
@@ -114,6 +116,37 @@ TEST_P(DumpTest, MigrateNamesItsKeysWhereverTheyAre) {
             Reply::bulks({"a", "keys"}));
   EXPECT_EQ(run("MIGRATE h 1 \"\" 0 0 KEYS"), Reply::status("NOKEY"));
   EXPECT_EQ(run("MIGRATE h 1 a 0 0 AUTH"), kSyntaxError);
+}
+
+TEST(CompressedPayloadTest, TakesNoMoreOfTheLogThanOfTheRequest) {
+  constexpr std::uint64_t kNodes = 16;
+  constexpr std::uint64_t kPackedNode = 2;
+  FastRandom random(1);
+  std::string element(4000, '\0');
+  for (char& byte : element) byte = static_cast<char>(random.below(256));
+  rdb::ListpackEncoder listpack;
+  for (int count = 0; count < 200; ++count) listpack.add(element);
+  const std::string_view node = listpack.finish();
+
+  std::string payload;
+  RdbWriter out = RdbWriter::for_payload([&](std::string_view piece) { payload += piece; },
+                                         {.compresses = true});
+  out.begin_key(rdb::TypeByte::kListOfListpacks, {}, std::nullopt, rdb::kNewestRedisVersion);
+  out.put_length(kNodes);
+  for (std::uint64_t count = 0; count < kNodes; ++count) {
+    out.put_length(kPackedNode);
+    out.put_string(node);
+  }
+  out.finish();
+  ASSERT_LT(payload.size(), kMiB);
+
+  EngineHarness server;
+  EXPECT_EQ(server.run_words({"RESTORE", "list", "0", payload}), Reply::ok());
+  const std::string restamped = payload_of(payload.substr(0, payload.size() - 10));
+  EXPECT_TRUE(server.logged_commands().back() == "RESTORE list 0 " + restamped);
+  server.crash();
+  server.start();
+  EXPECT_EQ(server.run("LLEN list"), Reply::integer(3200));
 }
 
 TEST(DamagedPayloadTest, IsRefusedOrGivesAValueThatCommandsWorkOn) {
