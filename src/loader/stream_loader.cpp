@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -99,7 +100,9 @@ class StreamLoader final : public rdb::ValueVisitor {
     stream_.change_state([&](State& state) {
       state.last_id = to_id(summary.last_id);
       state.max_deleted_id = to_id(summary.max_deleted_id);
-      state.entries_added = summary.entries_added;
+      // XSETID takes no more, and a count that wrapped would make a file that is refused.
+      state.entries_added =
+          std::min<std::uint64_t>(summary.entries_added, std::numeric_limits<std::int64_t>::max());
     });
   }
 

@@ -110,6 +110,15 @@ TEST_P(DumpTest, StreamKeepsItsReleasedEntriesAndTokens) {
   EXPECT_EQ(run("XADD b IDMP producer token * f 4"), Reply::bulk("1800000000000-0"));
 }
 
+TEST_P(DumpTest, StreamsCountOfAddedEntriesDoesNotWrap) {
+  // No nodes, no entries and three zero IDs; the count; no groups.
+  const std::string records =
+      "\x13" + std::string(8, '\0') + "\x81" + std::string(8, '\xff') + '\0';
+  EXPECT_EQ(restore("a 0", payload_of(records)), Reply::ok());
+  EXPECT_EQ(run("XADD a 1-1 f v"), Reply::bulk("1-1"));
+  EXPECT_EQ(restore("b 0", dump("a")), Reply::ok());
+}
+
 TEST_P(DumpTest, MigrateNamesItsKeysWhereverTheyAre) {
   EXPECT_EQ(run("COMMAND GETKEYS MIGRATE h 1 a 0 0 AUTH keys"), Reply::bulks({"a"}));
   EXPECT_EQ(run("COMMAND GETKEYS MIGRATE h 1 \"\" 0 0 AUTH2 keys keys KEYS a keys"),
