@@ -34,6 +34,11 @@ std::optional<std::chrono::seconds> BaseRewriter::current_duration() const {
 
 void BaseRewriter::tick() {
   conclude(job_.poll());
+  if (keeper_.usage().total_bytes >= store_bytes_at_base_ / 4) {
+    shrunk_at_.reset();
+  } else if (!shrunk_at_) {
+    shrunk_at_ = clock_.now();
+  }
   if (!busy() && clock_.instant() >= retry_at_ && due()) request();
 }
 
@@ -62,8 +67,9 @@ bool BaseRewriter::due() const {
   if (bytes > 2 * room &&
       bytes > std::max(SnapshotJob::kSpareBytes, keeper_.usage().total_bytes / 8))
     return true;
-  // Much has been deleted, and the log would hold on to its space until it next doubled.
-  if (keeper_.usage().total_bytes < store_bytes_at_base_ / 4 &&
+  // Much has been deleted, and the log would hold on to its space until it next doubled. If that
+  // was a mistake, the log is the only way back, so there is time to take a backup of it.
+  if (shrunk_at_ && clock_.now() - *shrunk_at_ >= 1h &&
       bytes + aof_.closed_sizes().base_bytes > settings_.auto_aof_rewrite_min_bytes) {
     return true;
   }

@@ -48,6 +48,8 @@ class BaseRewriter {
   std::uint64_t rewrites_ = 0;
   // The size of the store that the base was written from. After a restart, the base's own.
   std::uint64_t store_bytes_at_base_ = aof_.closed_sizes().base_bytes;
+  // Since when the store has been under a quarter of that.
+  std::optional<UnixMillis> shrunk_at_;
   bool last_failed_ = false;
   Instant requested_at_;
   std::optional<std::chrono::seconds> last_duration_;

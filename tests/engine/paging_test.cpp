@@ -205,12 +205,19 @@ TEST_F(PagingTest, DiskComesBackAfterARestartToo) {
   hurry_until([&] { return metric("disk_bytes_list") < 10'000; });
 }
 
-TEST_F(PagingTest, TheBaseShrinksWithTheData) {
+TEST_F(PagingTest, TheBaseShrinksWithTheDataAfterAnHour) {
   push("list", 2 * kLarge);
   arrange("CONFIG SET auto-aof-rewrite-min-size 1mb");
   hurry_until([&] { return metric("aof_base_size") > 2'000'000; });
   arrange("DEL list");
-  hurry_until([&] { return metric("aof_current_size") < 1'000'000; });
+  hurry_until([&] { return metric("disk_bytes_list") < 10'000; });
+  take_turns();
+  EXPECT_EQ(metric("aof_rewrite_in_progress"), 0);
+  EXPECT_GT(metric("aof_current_size"), 2'000'000);
+  hurry_until([&] {
+    harness.clock.advance(10min);
+    return metric("aof_current_size") < 1'000'000;
+  });
 }
 
 TEST_F(PagingTest, OthersAreServedWhileManyFieldsExpire) {
