@@ -72,8 +72,7 @@ constexpr std::array<void (*)(const Loading&), kTypeCount> kLoaders = {
 }  // namespace
 
 bool can_hold(const RdbRecord& key) {
-  return key.kind == RdbRecord::Kind::kKey && key.type &&
-         kLoaders[static_cast<std::size_t>(*key.type)] != nullptr;
+  return key.kind == RdbRecord::Kind::kKey && key.type.has_value();
 }
 
 bool load_value(RdbReader& reader, const RdbRecord& key, Unit& unit, const Settings& settings,

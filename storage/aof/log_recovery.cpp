@@ -24,8 +24,8 @@ void check_tail(IncrReader& reader, const std::string& path, bool last_file) {
   const IncrReader::Tail tail = reader.examine_tail();
   if (tail == IncrReader::Tail::kForeign && last_file) {
     throw StorageError(fmt::format(
-        "{} holds commands from offset {} on that Spillway did not write. If Redis added them, go "
-        "on with Redis; to give them up, cut the file to that length",
+        "{} holds commands from offset {} on that Spillway did not write. If Redis added them, "
+        "`spillway aof import` takes them up; to give them up, cut the file to that length",
         path, reader.offset()));
   }
   // A file is cut and synced before the manifest names the next, so only the last can be torn.
