@@ -9,6 +9,14 @@ spillway_add_library(spillway_storage
   aof/log_recovery.cpp
   aof/log_writer.cpp
   aof/manifest.cpp
+  backup/backup_record.cpp
+  backup/create_backup.cpp
+  backup/log_shelf.cpp
+  backup/pinned_copy.cpp
+  backup/restore_plan.cpp
+  backup/still_directory.cpp
+  backup/store_shelf.cpp
+  backup/vault.cpp
   file/direct_appender.cpp
   file/file_appender.cpp
   file/open_writers.cpp
@@ -29,6 +37,7 @@ spillway_add_library(spillway_storage
   store/compaction.cpp
   store/cursors.cpp
   store/database.cpp
+  store/inspection.cpp
   store/position.cpp
   store/rocksdb_file_system.cpp
   store/store.cpp

@@ -3,6 +3,9 @@ add_executable(spillway-tool
   spillway/aof_dump.cpp
   spillway/aof_info.cpp
   spillway/aof_repair.cpp
+  spillway/backup_commands.cpp
+  spillway/backup_restore.cpp
+  spillway/backup_server.cpp
   spillway/csv_dumper.cpp
   spillway/escaping.cpp
   spillway/groups.cpp
@@ -24,6 +27,7 @@ add_executable(spillway-tool
   spillway/repeat_finder.cpp
   spillway/report.cpp
   spillway/resp_dumper.cpp
+  spillway/store_commands.cpp
   spillway/stream_rebuilder.cpp
   spillway/tally.cpp
   spillway/value_digest.cpp)
@@ -31,5 +35,5 @@ set_target_properties(spillway-tool PROPERTIES OUTPUT_NAME spillway)
 set_source_files_properties(spillway/main.cpp PROPERTIES
   COMPILE_DEFINITIONS SPILLWAY_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(spillway-tool REUSE_FROM spillway_headers)
-target_link_libraries(spillway-tool PRIVATE spillway_engine spillway_rdb absl::cleanup
+target_link_libraries(spillway-tool PRIVATE spillway_server spillway_rdb absl::cleanup
   absl::flat_hash_map absl::time CLI11::CLI11 spdlog::spdlog)

@@ -9,6 +9,7 @@
 #include "commands/errors.h"
 #include "commands/families.h"
 #include "commands/replication/replication_commands.h"
+#include "commands/transfer/pin_commands.h"
 #include "spillway/error.h"
 
 namespace spillway {
@@ -72,6 +73,7 @@ constexpr Family kFamilies[] = {
     {"server", module_commands},
     {"generic", dump_commands},
     {"server", save_commands},
+    {"server", pin_commands},
     {"server", replication_commands},
     {"generic", wait_commands},
 };

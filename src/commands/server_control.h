@@ -12,6 +12,7 @@
 namespace spillway {
 
 class Dialer;
+class PinControl;
 class ReplicationControl;
 class SaveControl;
 class Unit;
@@ -48,6 +49,7 @@ class ServerControl {
   // For connections to other servers.
   virtual std::unique_ptr<Dialer> dial() = 0;
 
+  virtual PinControl& pinning() = 0;
   virtual SaveControl& saving() = 0;
   // Saves before it returns if `wanted`, which takes the place of the save at the stop. False if
   // that failed.

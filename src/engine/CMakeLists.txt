@@ -2,6 +2,9 @@ spillway_add_library(spillway_engine
   admission.cpp
   base_rewriter.cpp
   blocked_clients.cpp
+  check/check_directory.cpp
+  check/key_check.cpp
+  check/tree_check.cpp
   checkpointer.cpp
   client.cpp
   command_names.cpp
@@ -12,6 +15,7 @@ spillway_add_library(spillway_engine
   executor.cpp
   expirer.cpp
   fetcher.cpp
+  file_pinner.cpp
   gauges.cpp
   import/importer.cpp
   import/intake.cpp

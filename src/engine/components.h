@@ -11,6 +11,7 @@
 #include "engine/data_directory.h"
 #include "engine/expirer.h"
 #include "engine/fetcher.h"
+#include "engine/file_pinner.h"
 #include "engine/gauges.h"
 #include "engine/host.h"
 #include "engine/import/take_over.h"
@@ -78,6 +79,7 @@ struct Components {
   Saver saver{{files, store, snapshots, keeper}, databases.ledger(), settings, clock};
   Checkpointer checkpointer{{databases, directory, log, committer, snapshots, rewriter, keeper,
                              readers, mailbox, settings, clock}};
+  FilePinner pinner{{directory, settings.dir, log, *services.sessions, mailbox, clock}};
   WriteGate gate{checkpointer, committer, keeper, budget, databases.ledger()};
   PageFetcher page_fetcher{databases, readers, mailbox};
   Admission admission{services, gate};

@@ -86,6 +86,7 @@ class Control final : public ServerControl {
 
   std::unique_ptr<Dialer> dial() override { return parts_->host.dialer(); }
 
+  PinControl& pinning() override { return parts_->pinner; }
   SaveControl& saving() override { return parts_->saver; }
 
   bool save_before_stop(bool wanted) override {

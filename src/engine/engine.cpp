@@ -57,6 +57,7 @@ bool Engine::take_turn() {
     parts.gauges.tick(now);
     parts.rewriter.tick();
     parts.saver.tick();
+    parts.pinner.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
     parts.reply_room.spare_disk_bytes = parts.databases.ledger().spare_disk_bytes =
         parts.gate.spare_disk_bytes();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <asio/connect.hpp>
 #include <asio/executor_work_guard.hpp>
+#include <asio/local/stream_protocol.hpp>
 #include <atomic>
 #include <utility>
 #include <vector>
@@ -44,6 +45,18 @@ class SocketStream final : public Stream {
       transport_.socket().non_blocking(true);
       tune_tcp(transport_.socket(), kKeepaliveSeconds);
       if (tls_) complete(deadline, [&](auto done) { transport_.start_tls(tls_, host, done); });
+    } catch (const asio::system_error& error) {
+      fail(error.code());
+    }
+  }
+
+  void connect_unix(const std::string& path, milliseconds timeout) {
+    peer_ = quote(path);
+    try {
+      const asio::local::stream_protocol::endpoint address(path);
+      complete(deadline_after(timeout),
+               [&](auto done) { transport_.socket().async_connect(address, done); });
+      transport_.socket().non_blocking(true);
     } catch (const asio::system_error& error) {
       fail(error.code());
     }
@@ -159,6 +172,12 @@ class SocketDialer final : public Dialer {
 
 std::unique_ptr<Dialer> make_socket_dialer(TlsContext tls) {
   return std::make_unique<SocketDialer>(std::move(tls));
+}
+
+std::unique_ptr<Stream> dial_unix_socket(const std::string& path, milliseconds timeout) {
+  auto stream = std::make_unique<SocketStream>(nullptr);
+  stream->connect_unix(path, timeout);
+  return stream;
 }
 
 }  // namespace spillway

@@ -18,6 +18,8 @@ struct AofFile {
   std::uint64_t sequence = 0;
   // Where reading starts: 0, or the end of one of Spillway's commits.
   std::uint64_t start = 0;
+  // The file is read as if it were no longer than this.
+  std::uint64_t end = UINT64_MAX;
 };
 
 // The files of an AOF, Redis's or Spillway's, in the order in which they load.

@@ -41,7 +41,7 @@ class Reader {
 
  private:
   void read_file() {
-    IncrReader commits(files_, file_->path);
+    IncrReader commits(files_, file_->path, file_->end);
     FileWindow& window = commits.window();
     visitor_.begin_file(*file_, commits.header());
     if (commits.header()) return read_commits(commits);

@@ -7,7 +7,8 @@
 
 namespace spillway {
 
-IncrReader::IncrReader(FileSystem& files, const std::string& path) : window_(files, path) {
+IncrReader::IncrReader(FileSystem& files, const std::string& path, std::uint64_t size_max)
+    : window_(files, path, size_max) {
   const std::string_view start = window_.view(0, kAnnotationBytesMax);
   header_ = IncrHeader::parse(start, path);
   if (header_) offset_ = annotation_size(start);
@@ -33,10 +34,12 @@ IncrReader::Tail IncrReader::examine_tail() {
   return tail_is_foreign() ? Tail::kForeign : Tail::kTorn;
 }
 
-bool IncrReader::ends_in_trailer() {
-  auto found = find_trailer(size() - std::min<std::uint64_t>(size(), kAnnotationBytesMax));
-  while (found && found->end < size()) found = find_trailer(found->end);
-  return found.has_value();
+bool IncrReader::ends_in_trailer() { return trailer_ending_at(size()).has_value(); }
+
+std::optional<CommitTrailer> IncrReader::trailer_ending_at(std::uint64_t end) {
+  auto found = find_trailer(end - std::min<std::uint64_t>(end, kAnnotationBytesMax));
+  while (found && found->end < end) found = find_trailer(found->end);
+  return found && found->end == end ? std::optional(found->trailer) : std::nullopt;
 }
 
 // Redis appends only to a file without padding, and starts with a SELECT in capitals, which ours

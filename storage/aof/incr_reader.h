@@ -28,7 +28,7 @@ class IncrReader {
     kForeign,  // Commands that another program appended.
   };
 
-  IncrReader(FileSystem& files, const std::string& path);
+  IncrReader(FileSystem& files, const std::string& path, std::uint64_t size_max = UINT64_MAX);
 
   // Nothing if Spillway did not write this file, or its first line is damaged.
   const std::optional<IncrHeader>& header() const { return header_; }
@@ -43,6 +43,8 @@ class IncrReader {
   std::optional<Commit> next();
   Tail examine_tail();
   bool ends_in_trailer();
+  // Nothing unless a commit ends exactly there.
+  std::optional<CommitTrailer> trailer_ending_at(std::uint64_t end);
 
  private:
   struct Found {

@@ -13,13 +13,15 @@
 namespace spillway {
 
 // A part of a file in memory, which moves to where it is asked. It sees the file up to the size
-// that it had when it was opened. Failures throw StorageError.
+// that it had when it was opened, or up to `size_max`. Failures throw StorageError.
 class FileWindow {
  public:
   static constexpr std::uint64_t kBytes = 2 * kMiB;
 
-  FileWindow(FileSystem& files, const std::string& path)
-      : path_(path), file_(files.open(path, OpenMode::kRead)), size_(file_->size()) {}
+  FileWindow(FileSystem& files, const std::string& path, std::uint64_t size_max = UINT64_MAX)
+      : path_(path),
+        file_(files.open(path, OpenMode::kRead)),
+        size_(std::min(file_->size(), size_max)) {}
 
   const std::string& path() const { return path_; }
   std::uint64_t size() const { return size_; }

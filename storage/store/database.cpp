@@ -15,6 +15,7 @@
 #include "spillway/byte_buffer.h"
 #include "spillway/endian.h"
 #include "spillway/error.h"
+#include "storage/file/read_only_file_system.h"
 #include "storage/store/rocksdb_file_system.h"
 
 namespace spillway {
@@ -117,14 +118,7 @@ Database::Database(FileSystem& file_system, std::string directory, std::size_t c
       env(rocksdb::NewCompositeEnv(adapt_for_rocksdb(files))),
       cache(make_cache(cache_bytes)),
       options(make_options(env.get(), cache)) {
-  files.create_directory(path);
-  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
-  for (const std::string& name : family_names(options, path)) {
-    descriptors.emplace_back(name, options);
-  }
-  rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(options, path, descriptors, &families, &opened), "open");
-  db.reset(opened);
+  dynamic_cast<ReadOnlyFileSystem*>(&files) != nullptr ? open_read_only() : open();
 
   for (std::size_t family = 0; family < kFamilyCount; ++family) {
     rocksdb::ColumnFamilyMetaData metadata;
@@ -137,14 +131,46 @@ Database::Database(FileSystem& file_system, std::string directory, std::size_t c
   for (std::size_t family = 0; family < std::min(kTypeCount, waste.size() / 8); ++family) {
     dropped_bytes[family] = load<std::uint64_t>(waste.data() + 8 * family);
   }
+}
+
+void Database::open() {
+  files.create_directory(path);
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  for (const std::string& name : family_names(options, path)) {
+    descriptors.emplace_back(name, options);
+  }
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::Open(options, path, descriptors, &opened_families_, &opened), "open");
+  db.reset(opened);
+  families = opened_families_;
   for (const std::string& name : files.list(path)) {
     if (name.starts_with(kDraftPrefix)) files.remove(path + "/" + name);
   }
 }
 
+void Database::open_read_only() {
+  rocksdb::DBOptions reading(options);
+  reading.create_if_missing = reading.create_missing_column_families = false;
+  std::vector<std::string> existing;
+  check(rocksdb::DB::ListColumnFamilies(reading, path, &existing), "open");
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  descriptors.reserve(existing.size());
+  for (const std::string& name : existing) descriptors.emplace_back(name, options);
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::OpenForReadOnly(reading, path, descriptors, &opened_families_, &opened),
+        "open");
+  db.reset(opened);
+  // The default family is empty, so it stands in for those that an earlier format lacks.
+  for (const std::string& name : family_names(options, path)) {
+    const auto found =
+        std::ranges::find(opened_families_, name, &rocksdb::ColumnFamilyHandle::GetName);
+    families.push_back(found != opened_families_.end() ? *found : db->DefaultColumnFamily());
+  }
+}
+
 Database::~Database() {
   rocksdb::CancelAllBackgroundWork(db.get(), true);
-  for (rocksdb::ColumnFamilyHandle* family : families) {
+  for (rocksdb::ColumnFamilyHandle* family : opened_families_) {
     db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   }
 }

@@ -33,7 +33,8 @@ inline std::size_t runs_in(const rocksdb::LevelMetaData& level) {
 constexpr std::string_view kStateKey = "state";
 constexpr std::string_view kWasteKey = "waste";
 
-// The open RocksDB, tuned for a store that is written by ingestion alone. Private to this folder.
+// The open RocksDB, tuned for a store that is written by ingestion alone. Private to `storage`.
+// On a ReadOnlyFileSystem it neither compacts nor tidies up.
 class Database {
  public:
   Database(FileSystem& file_system, std::string directory, std::size_t cache_bytes);
@@ -66,6 +67,10 @@ class Database {
   std::array<std::atomic<std::uint64_t>, kFamilyCount> dropped_bytes{};
 
  private:
+  void open();
+  void open_read_only();
+
+  std::vector<rocksdb::ColumnFamilyHandle*> opened_families_;
   std::atomic<std::uint64_t> drafts_ = 0;
 };
 

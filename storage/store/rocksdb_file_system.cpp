@@ -165,6 +165,12 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
   IOStatus CreateDirIfMissing(const std::string& path, const IOOptions&, IODebugContext*) override {
     return attempt([&] { files_.create_directory(path); });
   }
+  IOStatus CreateDir(const std::string& path, const IOOptions&, IODebugContext*) override {
+    return attempt([&] { files_.create_directory(path); });
+  }
+  IOStatus DeleteDir(const std::string& path, const IOOptions&, IODebugContext*) override {
+    return attempt([&] { files_.remove(path); });
+  }
   IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions&,
                       IODebugContext*) override {
     return attempt([&] { files_.rename(from, to); });

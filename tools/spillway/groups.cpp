@@ -1,6 +1,8 @@
 #include "tools/spillway/groups.h"
 
+#include "tools/spillway/backup_commands.h"
 #include "tools/spillway/commands.h"
+#include "tools/spillway/store_commands.h"
 
 namespace spillway::tool {
 namespace {
@@ -25,6 +27,8 @@ Command aof_group() {
 
 }  // namespace
 
-std::vector<Command> all_groups() { return {rdb_group(), aof_group()}; }
+std::vector<Command> all_groups() {
+  return {rdb_group(), aof_group(), store_group(), backup_group(), restore_command()};
+}
 
 }  // namespace spillway::tool
