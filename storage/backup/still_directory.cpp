@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "spillway/byte_buffer.h"
+#include "storage/file/directory_lock.h"
 #include "storage/rdb/rdb_reader.h"
 
 namespace spillway {
@@ -13,14 +14,8 @@ StillDirectory::StillDirectory(FileSystem& files, std::string path)
       !files_.exists(path_ + "/" + std::string(AofDirectory::kName))) {
     throw StorageError(path_ + " is not a data directory: it has no store and no log");
   }
-  const std::string lock_path = path_ + "/spillway.lock";
-  if (!files_.exists(lock_path)) return;
-  lock_ = files_.open(lock_path, OpenMode::kRead);
-  if (!lock_->try_lock()) {
-    throw StorageError(path_ +
-                       " is in use by another Spillway: stop it first. To back up a running "
-                       "server, give its --port or --socket");
-  }
+  lock_ = lock_if_stopped(files_, path_,
+                          "stop its server first, or for a backup, give its --port or --socket");
 }
 
 const Store& StillDirectory::store() {

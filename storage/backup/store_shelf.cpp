@@ -110,8 +110,11 @@ void StoreShelf::add(const Store& store, BackupRecord& record, const OnBytes& on
     record.copied_bytes += file.size;
     if (!file.relative_filename.ends_with(".sst")) continue;
     if (const auto fault = check_table(store, path_ + "/" + file.relative_filename)) {
-      throw StorageError(fmt::format("{}/{:06}.sst is damaged, so run `spillway store check`: {}",
-                                     database.path, file.file_number, *fault));
+      engine.check(engine->DeleteBackup(record.store.number), "delete from");
+      // A shared file's name starts with the table's number.
+      const std::string name = file.relative_filename.substr(kSharedFolder.size() + 1);
+      throw StorageError(fmt::format("{}/{}.sst is damaged, so run `spillway store check`: {}",
+                                     database.path, name.substr(0, name.find('_')), *fault));
     }
   }
 }

@@ -3,12 +3,12 @@
 #include <filesystem>
 
 #include "storage/aof/aof_directory.h"
+#include "storage/file/directory_lock.h"
 #include "storage/file/file_appender.h"
 #include "storage/file/file_window.h"
 #include "storage/file/open_writers.h"
 #include "storage/file/whole_files.h"
 #include "storage/store/store.h"
-#include "tools/spillway/directory_lock.h"
 
 namespace spillway::tool {
 namespace {
@@ -43,7 +43,8 @@ AofRepair::AofRepair(const AofLayout& layout)
       folder_(fs::canonical(file_.path).parent_path()),
       // Not the canonical folder's parent, since the folder may be a link to another disk.
       data_directory_(fs::absolute(file_.path).lexically_normal().parent_path().parent_path()),
-      lock_(lock_if_stopped(data_directory_, "stop the server before fixing its log")) {}
+      lock_(lock_if_stopped(posix_file_system(), data_directory_,
+                            "stop the server before fixing its log")) {}
 
 AofRepair::Cut AofRepair::cut(const AofFault& fault, bool torn_commit,
                               bool may_discard_acknowledged) const {

@@ -10,8 +10,8 @@
 #include "engine/memory_budget.h"
 #include "rdb/snapshot_writer.h"
 #include "storage/aof/log_recovery.h"
+#include "storage/file/directory_lock.h"
 #include "tools/spillway/commands.h"
-#include "tools/spillway/directory_lock.h"
 #include "tools/spillway/import_job.h"
 #include "tools/spillway/output.h"
 #include "tools/spillway/recovery.h"
@@ -52,7 +52,8 @@ void check_target(const Options& options) {
 // DataDirectory would make a new database of an empty directory.
 void check_source(FileSystem& files, const Settings& settings) {
   const std::string& dir = settings.dir;
-  if (lock_if_stopped(dir, "to export from a running server, send it BGSAVE")) {
+  if (lock_if_stopped(posix_file_system(), dir,
+                      "to export from a running server, send it BGSAVE")) {
     // This completes an import that was interrupted while it moved its files into place.
     lock_data_directory(files, dir);
   }
