@@ -15,6 +15,7 @@ from backup_support import (Argument, DirectoryTest, Running, fingerprints, flip
 from harness.connection import HOST, Connection
 
 NUMBERS = itertools.count()
+RELEASED = Path(__file__).parents[1] / "server/released"
 
 
 class VaultTest(DirectoryTest):
@@ -64,6 +65,16 @@ class StillTest(VaultTest):
         server.kill()
         self.back_up()
         self.assertEqual(self.restored().strings(), {"key": "old+new"})
+
+    def test_directories_of_released_formats_are_read_as_they_are(self) -> None:
+        for number in (1, 2):
+            old = self.root / f"format{number}"
+            shutil.unpack_archive(RELEASED / f"format-{number}.tar.gz", old)
+            self.tool("store", "check", "--dir", old)
+            self.back_up("--dir", old)
+            keys = sorted(self.start(directory=old).run("KEYS", "*"))
+            self.assertTrue(keys)
+            self.assertEqual(sorted(self.restored().run("KEYS", "*")), keys)
 
     def test_second_backup_copies_little(self) -> None:
         server = self.start()
@@ -173,7 +184,7 @@ class UntilTest(VaultTest):
         replica.run("REPLICAOF", HOST, primary.port)
         wait_until(lambda: b"master_link_status:up" in replica.run("INFO", "replication"))
         primary.run("INCR", "theirs")
-        wait_until(lambda: replica.run("GET", "theirs") == b"2")
+        wait_until(lambda: replica.strings() == {"theirs": "2"})
         synced = moment()
         self.back_up("--socket", replica.socket)
         self.assertEqual(self.restored("--until", synced).strings(), {"theirs": "2"})
