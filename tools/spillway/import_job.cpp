@@ -39,8 +39,7 @@ ImportJob ImportOptions::job(Progress& progress) const {
   std::vector<std::string> arguments;
   if (!config_file.empty()) arguments.push_back(config_file);
   if (databases) arguments.insert(arguments.end(), {"--databases", std::to_string(*databases)});
-  // The budget learns of what RocksDB and the allocator take only after they have taken it.
-  const std::uint64_t budget_bytes = memory.bytes / 4 * 3;
+  const std::uint64_t budget_bytes = import_budget_within(memory.bytes);
   arguments.insert(arguments.end(), {"--maxmemory", std::to_string(budget_bytes)});
   Settings settings = load_settings(arguments);
   settings.dir = dir;

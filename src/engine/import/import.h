@@ -24,6 +24,10 @@ struct ImportProgress {
   std::uint64_t bytes_total = 0;
 };
 
+// The `maxmemory` that keeps an import within `bytes`. The budget learns of what RocksDB and the
+// allocator take only after they have taken it.
+constexpr std::uint64_t import_budget_within(std::uint64_t bytes) { return bytes / 4 * 3; }
+
 struct ImportJob {
   FileSystem& files;
   const Clock& clock;

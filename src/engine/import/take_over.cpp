@@ -8,6 +8,7 @@
 
 #include "engine/import/importer.h"
 #include "engine/import/survey.h"
+#include "engine/memory_budget.h"
 #include "spillway/byte_buffer.h"
 #include "spillway/text.h"
 
@@ -49,12 +50,13 @@ const std::string& take_over_directory(FileSystem& files, const Clock& clock,
                  100 * progress.bytes_read / std::max<std::uint64_t>(progress.bytes_total, 1),
                  progress.bytes_total / kMiB);
   };
-  const ImportJob job{.files = files,
-                      .clock = clock,
-                      .settings = settings,
-                      .replace = true,
-                      .defer_base = true,
-                      .progress = log_progress};
+  ImportJob job{.files = files,
+                .clock = clock,
+                .settings = settings,
+                .replace = true,
+                .defer_base = true,
+                .progress = log_progress};
+  job.settings.maxmemory_bytes = import_budget_within(resolve_maxmemory(settings.maxmemory_bytes));
   Importer importer(job);
   const NeededImport needed = survey_directory(files, settings);
   if (needed.kind == Kind::kNone) return settings.dir;
