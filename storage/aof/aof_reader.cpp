@@ -33,7 +33,6 @@ class Reader {
       file_ = &file;
       last_file_ = &file == &layout.files.back();
       read_file();
-      if (end_.stopped) break;
     }
     if (!foreign_) end_.position = position_;
     return end_;
@@ -62,8 +61,7 @@ class Reader {
       if (commit_ && number != *commit_ + (commit->commands.empty() ? 0 : 1)) {
         refuse(offset, fmt::format("commit {} follows commit {}", number, *commit_));
       }
-      end_.stopped = !visitor_.time(commit->trailer.time);
-      if (end_.stopped) return;
+      visitor_.time(commit->trailer.time);
       visit_commit(commit->commands, offset);
       position_->offset = commits.offset();
       commit_ = position_->commit = number;
@@ -125,9 +123,7 @@ class Reader {
         visitor_.command({words_, *bytes, offset});
       }
       offset += bytes->size();
-      if (!time || offset < transaction_end) continue;
-      end_.stopped = !visitor_.time(*std::exchange(time, std::nullopt));
-      if (end_.stopped) return;
+      if (time && offset >= transaction_end) visitor_.time(*std::exchange(time, std::nullopt));
     }
   }
 

@@ -34,8 +34,8 @@ class AofVisitor {
   // The file starts with an RDB. Reads that, and returns the offset of its end.
   virtual std::uint64_t rdb(const AofFile& file) = 0;
   // When the commands that follow were written: a `#TS` line, or the time of one of Spillway's
-  // commits, which may be empty. It never comes inside a transaction. False stops the reading.
-  virtual bool time(UnixMillis /*time*/) { return true; }
+  // commits, which may be empty. It never comes inside a transaction.
+  virtual void time(UnixMillis /*time*/) {}
   // SELECT, MULTI and EXEC come too. A transaction comes whole or not at all.
   virtual void command(const AofCommand& command) = 0;
 };
@@ -62,8 +62,6 @@ struct AofEnd {
   // An unfinished command, transaction or commit at the end of the last file, which was left out.
   // A crash leaves one. The zeros that pad Spillway's file in use do not count.
   std::optional<AofFault> torn;
-  // The visitor stopped the reading.
-  bool stopped = false;
   // After the last commit read, if Spillway wrote all the commands and began all the incr files.
   std::optional<LogPosition> position;
 };

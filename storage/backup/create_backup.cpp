@@ -17,10 +17,7 @@ struct LatestTime final : AofVisitor {
     throw StorageError(file.path + " is no incr file");
   }
   void command(const AofCommand& /*command*/) override {}
-  bool time(UnixMillis written) override {
-    latest = std::max(latest, written);
-    return true;
-  }
+  void time(UnixMillis written) override { latest = std::max(latest, written); }
 
   UnixMillis latest;
 };

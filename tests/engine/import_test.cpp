@@ -152,30 +152,16 @@ TEST_F(ImportTest, LogLargerThanMemoryIsImportedAndRebuilt) {
   EXPECT_EQ(start_and_run("STRLEN 1234"), Reply::integer(1000));
 }
 
-TEST_F(ImportTest, OwnLogCanBeStoppedAtAnyTimeThatItCovers) {
-  const UnixMillis start = harness_.clock.now();
-  count_slowly();
-  fs::rename(harness_.directory / "appendonlydir", source_ / "appendonlydir");
-  empty_directory();
-  const AofLayout log = locate_aof(job_.files, source_.path());
-  job_.until = start - 1s;
-  EXPECT_THAT([&] { import_aof(job_, log); }, refuses("records no time"));
-  job_.until = start + 2500ms;
-  EXPECT_TRUE(import_aof(job_, log).stopped_early);
-  EXPECT_EQ(start_and_run("GET n"), Reply::bulk("2"));
-}
-
 TEST_F(ImportTest, CopyOfAStoreGoesOnFromItsPosition) {
   count_slowly();
   fs::copy(harness_.directory / "store", source_ / "store");
-  job_.until = harness_.clock.now() + 1s;
   count_slowly();
   fs::rename(harness_.directory / "appendonlydir", source_ / "appendonlydir");
   empty_directory();
   import_store(
       job_, [&](const std::string& path) { fs::copy(source_ / "store", path); },
       locate_aof(job_.files, source_.path()));
-  EXPECT_EQ(start_and_run("GET n"), Reply::bulk("4"));
+  EXPECT_EQ(start_and_run("GET n"), Reply::bulk("6"));
 }
 
 TEST_F(ImportTest, LoneDumpIsImportedOnceAndBecomesTheBase) {

@@ -25,17 +25,12 @@ struct Recorder : AofVisitor {
     seen.emplace_back("rdb");
     return std::string_view("REDIS0010").size();
   }
-  bool time(UnixMillis time) override {
-    if (to_unix_ms(time) > until_ms) return false;
-    seen.push_back(fmt::format("@{}", to_unix_ms(time)));
-    return true;
-  }
+  void time(UnixMillis time) override { seen.push_back(fmt::format("@{}", to_unix_ms(time))); }
   void command(const AofCommand& command) override {
     seen.push_back(
         absl::StrJoin(std::vector<std::string>(command.words.begin(), command.words.end()), " "));
   }
 
-  std::int64_t until_ms = 1'000'000;
   std::vector<std::string> seen;
 };
 
@@ -135,10 +130,6 @@ TEST_F(AofReaderTest, CommitsComeWithTheirTimesAndPaddingIsNoFault) {
   EXPECT_THAT(recorder_.seen, ElementsAre("@1000", "incr n1", "@2000", "incr n2"));
   EXPECT_FALSE(end.torn);
   EXPECT_EQ(end.position.value().commit, 2);
-
-  recorder_.until_ms = 1999;
-  EXPECT_TRUE(read(single_).stopped);
-  EXPECT_THAT(recorder_.seen, ElementsAre("@1000", "incr n1"));
 }
 
 TEST_F(AofReaderTest, WhatRedisAddedFollowsTheCommits) {

@@ -44,10 +44,9 @@ class AofWalk : public AofVisitor {
     on_file();
   }
 
-  bool time(UnixMillis stated) final {
+  void time(UnixMillis stated) final {
     if (!first_time_) first_time_ = stated;
     last_time_ = stated;
-    return true;
   }
 
   void command(const AofCommand& logged) final {

@@ -39,8 +39,6 @@ struct ImportJob {
   bool replace = false;
   // Leaves out the values and commands that Spillway lacks, in place of stopping at the first.
   bool skip_unsupported = false;
-  // Leaves out what the log says was written later than this.
-  std::optional<UnixMillis> until;
   // Leaves it to the server to write a base file, unless the source can serve as one.
   bool defer_base = false;
   // Called often, on the caller's thread. What it throws ends the import.
@@ -60,9 +58,8 @@ struct ImportReport {
   std::map<std::string, std::uint64_t> skipped;
   // The end of the log that was left out.
   std::optional<AofFault> torn;
-  // The last time in the log that was not later than `until`, and whether a later one followed.
+  // The last that the source states.
   std::optional<UnixMillis> last_time;
-  bool stopped_early = false;
   // The folder that holds what was in the way, or empty.
   std::string set_aside_in;
 };
@@ -78,7 +75,7 @@ ImportReport import_store(const ImportJob& job,
                           const AofLayout& log);
 
 // Makes a new store from the directory's own base and incr files, which stay in use. It needs no
-// `replace`, and takes no `until`.
+// `replace`.
 ImportReport rebuild_store(const ImportJob& job);
 
 }  // namespace spillway

@@ -106,10 +106,6 @@ ImportReport Importer::from_aof(const AofLayout& log) {
   {
     StoreBuilder builder(job_, staging.path());
     Intake(job_, builder, report).read_log(log);
-    if (job_.until && !report.last_time) {
-      throw StorageError(log.files.front().path + " starts a log that records no time up to the " +
-                         "one to stop at, so it cannot show the data as it was then");
-    }
     finish(builder, staging, /*has_base=*/false, report);
   }
   refuse_if_changed(files_, log, directory_);
@@ -135,7 +131,6 @@ ImportReport Importer::from_store(absl::FunctionRef<void(const std::string& stor
 }
 
 ImportReport Importer::from_own_log() {
-  ensure(!job_.until, "a store that stops short of its log");
   const AofDirectory aof(files_, directory_);
   const std::optional<Lineage> lineage = identify_log(aof);
   if (!lineage) throw StorageError(aof.path("") + " has no manifest");

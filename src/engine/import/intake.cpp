@@ -75,7 +75,6 @@ std::optional<LogPosition> Intake::read_log(const AofLayout& log) {
                        ". With `aof-load-truncated yes`, what comes before it is imported");
   }
   report_.torn = end.torn;
-  report_.stopped_early = end.stopped;
   reach(bytes_total_ - bytes_before_);
   return end.position;
 }
@@ -99,11 +98,7 @@ std::uint64_t Intake::rdb(const AofFile& file) {
   return reader.offset();
 }
 
-bool Intake::time(UnixMillis time) {
-  if (job_.until && time > *job_.until) return false;
-  report_.last_time = time;
-  return true;
-}
+void Intake::time(UnixMillis time) { report_.last_time = time; }
 
 void Intake::command(const AofCommand& command) {
   const Role role = command.checked ? Role::kNormal : Role::kPrimary;
@@ -129,12 +124,8 @@ void Intake::load(RdbReader& reader, Expiry drop_expired_before) {
       loader::load_rdb(reader, builder_.databases(), builder_.services().settings, options);
   report_.expired_keys += loaded.expired_keys;
 
-  const auto created = loaded.aux.find("ctime");
-  const std::optional<UnixMillis> written =
-      created == loaded.aux.end() ? std::nullopt : parse_unix_seconds(created->second);
-  if (written && !time(*written)) {
-    throw StorageError(
-        fmt::format("{} was written at {}, after the time to stop at", path_, created->second));
+  if (const auto created = loaded.aux.find("ctime"); created != loaded.aux.end()) {
+    report_.last_time = parse_unix_seconds(created->second);
   }
 
   // The command checks a library, which the loader does not.

@@ -25,7 +25,7 @@ class Intake final : AofVisitor {
  private:
   void begin_file(const AofFile& file, const std::optional<IncrHeader>& header) override;
   std::uint64_t rdb(const AofFile& file) override;
-  bool time(UnixMillis time) override;
+  void time(UnixMillis time) override;
   void command(const AofCommand& command) override;
 
   void load(RdbReader& reader, Expiry drop_expired_before);
