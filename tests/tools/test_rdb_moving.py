@@ -60,6 +60,13 @@ class ExportTest(ToolCase):
                 [(0, "1"), (0, ["a", "b"]), (2, "3")])
         self.assertEqual(self.send(self.started(server), [["LLEN", "late"]]), [2])
 
+    def test_a_crashed_directory_may_have_any_number_of_databases(self) -> None:
+        server = self.started(self.spillway("--databases", "32"),
+                              [["SELECT", 20], ["SET", "a", "b"]])
+        server.kill()
+        report = self.report("rdb", "export", self.folder / "out.rdb", "--dir", server.directory)
+        self.assertEqual(report["keys"], 1)
+
     def test_a_directory_without_a_store_is_refused_and_left_alone(self) -> None:
         for directory in [self.folder, self.folder / "missing"]:
             self.assertIn("no store", self.refusal("rdb", "export", self.folder / "out.rdb",

@@ -9,8 +9,8 @@
 #include "storage/backup/vault.h"
 #include "storage/file/whole_files.h"
 #include "tools/spillway/backup_commands.h"
+#include "tools/spillway/import_job.h"
 #include "tools/spillway/output.h"
-#include "tools/spillway/store_commands.h"
 
 namespace spillway::tool {
 namespace {

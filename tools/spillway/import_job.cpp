@@ -53,6 +53,12 @@ ImportJob ImportOptions::job(Progress& progress) const {
           }};
 }
 
+ImportJob own_log_job(ImportOptions options, Progress& progress) {
+  constexpr std::uint64_t kDatabasesMax = 65536;
+  if (!options.databases && options.config_file.empty()) options.databases = kDatabasesMax;
+  return options.job(progress);
+}
+
 Report report_of(const ImportReport& imported) {
   Table skipped{.columns = {"name", "count"}};
   for (const auto& [name, count] : imported.skipped) skipped.rows.push_back({name, count});

@@ -31,6 +31,9 @@ struct ImportOptions {
   bool skip_unsupported = false;
 };
 
+// For a job that reads Spillway's own log. Unless told how many databases there are, it allows any.
+ImportJob own_log_job(ImportOptions options, Progress& progress);
+
 Report report_of(const ImportReport& imported);
 
 }  // namespace spillway::tool

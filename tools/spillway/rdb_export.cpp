@@ -68,7 +68,7 @@ void check_source(FileSystem& files, const Settings& settings) {
 
 Report run(const Options& options) {
   Progress progress("Exporting");
-  const ImportJob job = options.job(progress);
+  const ImportJob job = own_log_job(options, progress);
   check_target(options);
   check_source(job.files, job.settings);
   const DraftFile draft(options.path);

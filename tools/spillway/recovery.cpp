@@ -2,11 +2,11 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "engine/components.h"
 #include "engine/control.h"
+#include "engine/import/store_builder.h"
 #include "engine/replayer.h"
 #include "keyspace/checkpoint.h"
 
@@ -14,14 +14,7 @@ namespace spillway::tool {
 
 StoreState recover_store(DataDirectory& directory, const ImportJob& job) {
   Store& store = directory.store();
-  Settings settings = job.settings;
-  settings.aclfile.clear();
-  settings.users.clear();
-  settings.renamed_commands.clear();
-  for (const StoredDatabase& database : directory.opening_state().databases) {
-    if (database.counts.keys == 0) continue;
-    settings.databases = std::max(settings.databases, database.index + 1);
-  }
+  const Settings settings = without_users(job.settings);
 
   // Stays null: a logged command asks nothing of a server.
   const std::unique_ptr<Components> no_server;

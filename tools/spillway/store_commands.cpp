@@ -7,6 +7,7 @@
 
 #include "engine/check/check_directory.h"
 #include "storage/store/inspection.h"
+#include "tools/spillway/import_job.h"
 
 namespace spillway::tool {
 namespace {
@@ -104,12 +105,6 @@ Report rebuild(const ImportOptions& options) {
 }
 
 }  // namespace
-
-ImportJob own_log_job(ImportOptions options, Progress& progress) {
-  constexpr std::uint64_t kDatabasesMax = 65536;
-  if (!options.databases && options.config_file.empty()) options.databases = kDatabasesMax;
-  return options.job(progress);
-}
 
 Command store_group() {
   const auto options = std::make_shared<ImportOptions>();

@@ -14,13 +14,6 @@ namespace {
 // source.
 constexpr double kCheckpointBytesMax = 96 * kMiB;
 
-Settings without_users(Settings settings) {
-  settings.aclfile.clear();
-  settings.users.clear();
-  settings.renamed_commands.clear();
-  return settings;
-}
-
 StoreState open_state(Store& store) {
   std::optional<StoreState> state = store.read_state();
   if (!state) return {.position_seed = random_seed()};
@@ -30,6 +23,13 @@ StoreState open_state(Store& store) {
 }
 
 }  // namespace
+
+Settings without_users(Settings settings) {
+  settings.aclfile.clear();
+  settings.users.clear();
+  settings.renamed_commands.clear();
+  return settings;
+}
 
 StoreBuilder::StoreBuilder(const ImportJob& job, const std::string& directory)
     : clock_(job.clock),

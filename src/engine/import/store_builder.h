@@ -14,6 +14,9 @@ namespace spillway {
 
 struct Components;
 
+// For work without clients, which should need no ACL file.
+Settings without_users(Settings settings);
+
 // Databases over a store that no server has yet. They have no log, so the store is of no use until
 // `finish` has returned. Failures throw StorageError.
 class StoreBuilder {
