@@ -7,7 +7,7 @@ declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
            libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev"
-  [test]="redis-server redis-tools openssl python3"
+  [test]="redis-server redis-sentinel redis-tools openssl python3 python3-redis"
   [clients]="python3-redis python3-celery ruby-sidekiq prometheus-redis-exporter"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy python3-typeshed rubocop"
 )
@@ -33,8 +33,13 @@ as_root apt-get update
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
   "${missing[@]}"
 
+<<<<<<< HEAD
 # Debian starts these as services, Redis on Spillway's own port. The tests need only the programs.
 for service in redis-server prometheus-redis-exporter; do
+=======
+# Debian starts these as services, the first on Spillway's own port. The tests need only the programs.
+for service in redis-server redis-sentinel; do
+>>>>>>> b8d8eed (Test replication with Redis, Valkey and Sentinel, and document it)
   [[ " ${missing[*]} " == *" $service "* ]] || continue
   as_root /usr/sbin/service "$service" stop
   as_root /usr/sbin/update-rc.d "$service" disable

@@ -29,8 +29,7 @@ class Server:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        with socket.create_server((HOST, 0)) as listener:
-            self.port = listener.getsockname()[1]
+        self.port = self._choose_port()
         with self._log.open("ab") as log:
             self._process = subprocess.Popen([*self._arguments, "--port", str(self.port)],
                                              stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -76,6 +75,10 @@ class Server:
         state = "It is still running" if status is None else f"It exited with status {status}"
         log = self._log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
         return "\n  ".join([f"{self.name} {trouble}. {state}. Its log ends:", *log])
+
+    def _choose_port(self) -> int:
+        with socket.create_server((HOST, 0)) as listener:
+            return int(listener.getsockname()[1])
 
     def _exit_status(self, timeout_seconds: float) -> int | None:
         assert self._process
