@@ -33,13 +33,8 @@ as_root apt-get update
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
   "${missing[@]}"
 
-<<<<<<< HEAD
 # Debian starts these as services, Redis on Spillway's own port. The tests need only the programs.
-for service in redis-server prometheus-redis-exporter; do
-=======
-# Debian starts these as services, the first on Spillway's own port. The tests need only the programs.
-for service in redis-server redis-sentinel; do
->>>>>>> b8d8eed (Test replication with Redis, Valkey and Sentinel, and document it)
+for service in redis-server redis-sentinel prometheus-redis-exporter; do
   [[ " ${missing[*]} " == *" $service "* ]] || continue
   as_root /usr/sbin/service "$service" stop
   as_root /usr/sbin/update-rc.d "$service" disable
