@@ -15,8 +15,6 @@ from .node import Node, until
 FAMILIES = list(load_families().values())
 KEY_OWNERS = [family for family in FAMILIES if family.key_type]
 BRIEF_MS = 30
-# Valkey 9.1 may stall in a much longer one.
-PIPELINE = 40
 # A stream with a string of this size needs a newer RDB version: see docs/rdb.md.
 DISPUTED_BYTES = 16378
 # Some peers round it to 0.
@@ -31,10 +29,14 @@ LIBRARY = "#!lua name={0}\nredis.register_function('{0}', function(KEYS, ARGV) {
 
 
 def run_all(node: Node, commands: list[Command]) -> list[Reply]:
-    replies = []
+    """Nothing is sent behind a command that may block, since Valkey 9.1 may then stall."""
+    replies: list[Reply] = []
     with node.connect() as link:
-        for start in range(0, len(commands), PIPELINE):
-            batch = commands[start:start + PIPELINE]
+        for end, command in enumerate(commands, 1):
+            may_block = command[0].startswith((b"BL", b"BR", b"BZ")) or b"BLOCK" in command
+            if not may_block and end < len(commands):
+                continue
+            batch = commands[len(replies):end]
             link.send(b"".join(map(encode, batch)))
             replies += [link.read() for _ in batch]
     return replies
