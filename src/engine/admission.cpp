@@ -13,6 +13,14 @@ std::optional<std::string> Admission::refusal(const Session& session, const Comm
   }
   if (auto error = services_.access->refusal(session, spec, args, Origin::kClient)) return error;
   if (auto error = refusal(session, flags | spec.flags)) return error;
+  if (standing_.stale && spec.name == "exec" && session.transaction) {
+    // The link may have gone down since its commands were queued.
+    std::optional<std::string> error;
+    session.transaction->for_each([&](const CommandSpec& each, const Arguments& /*its_args*/) {
+      if (!error) error = refusal(session, each.flags);
+    });
+    if (error) return error;
+  }
   if (session.subscriptions > 0 && session.link->protocol() == resp::Protocol::kResp2 &&
       !spec.has(Flag::kWhileSubscribed)) {
     return fmt::format(

@@ -144,8 +144,9 @@ void Replication::patrol() {
   const std::chrono::seconds lifetime(settings.repl_backlog_ttl_seconds);
   if (history_.kept() && lifetime > 0s && now - had_replicas_at_ > lifetime) history_.forget();
 
+  if (replicas_.all().empty()) pinged_at_ = now;
   // A replica could never catch up with the end of a stream that goes on.
-  if (replicas_.all().empty() || failover_ || stop_by_) return;
+  if (failover_ || stop_by_) return;
   if (now - pinged_at_ < std::chrono::seconds(settings.repl_ping_period_seconds)) return;
   pinged_at_ = now;
   history_.pass_on(std::array<std::string_view, 1>{"PING"});

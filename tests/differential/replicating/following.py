@@ -43,7 +43,7 @@ def a_transaction_that_fails_here_is_mended_by_a_full_sync(rig: Rig) -> None:
 
 @scenario("spillway")
 def a_replica_only_reads(rig: Rig) -> None:
-    primary, replica = rig.spillway(), rig.spillway()
+    primary, replica = rig.spillway(repl_ping_replica_period=3600), rig.spillway()
     primary.do("SET", "key", 1)
     with replica.connect() as blocked:
         blocked.send(b"BLPOP queue 0\r\n")
@@ -60,7 +60,11 @@ def a_replica_only_reads(rig: Rig) -> None:
     primary.kill()
     replica.until(master_link_status="down")
     expect(replica.call("GET", "key"), b"1")
-    replica.do("CONFIG", "SET", "replica-serve-stale-data", "no")
+    with replica.connect() as link:
+        link.call("MULTI")
+        link.call("GET", "key")
+        replica.do("CONFIG", "SET", "replica-serve-stale-data", "no")
+        expect_error(link.call("EXEC"), "EXECABORT Transaction discarded because of: MASTERDOWN")
     expect_error(replica.call("GET", "key"), "MASTERDOWN")
 
 
