@@ -74,6 +74,9 @@ std::span<const CommandSpec> count_min_commands();
 std::span<const CommandSpec> top_k_commands();
 std::span<const CommandSpec> module_commands();
 
+std::span<const CommandSpec> replication_commands();
+std::span<const CommandSpec> wait_commands();
+
 std::span<const CommandSpec> dump_commands();
 std::span<const CommandSpec> save_commands();
 

@@ -60,8 +60,6 @@ ConfigLine line_of(const Directive& directive) {
   return {.words = {directive.words.begin() + 1, directive.words.end()}, .place = directive.place};
 }
 
-constexpr std::string_view kAppendonlyGiven = "appendonly was given";
-
 class Loader {
  public:
   // A relative name starts from the `dir` read so far, because Redis has entered it by then.
@@ -137,7 +135,7 @@ class Loader {
     try {
       row->set(settings_, value);
       unsupported_.erase(row);
-      if (row->name == "appendonly") settings_.unused.emplace(kAppendonlyGiven, "");
+      if (row->name == "appendonly") settings_.appendonly_given = true;
     } catch (const UnsupportedValue& error) {
       unsupported_[row] = {directive, error.what()};
     } catch (const SettingError& error) {
@@ -152,10 +150,6 @@ class Loader {
 };
 
 }  // namespace
-
-bool appendonly_was_given(const Settings& settings) {
-  return settings.unused.contains(kAppendonlyGiven);
-}
 
 Settings default_settings() {
   Settings settings;

@@ -20,7 +20,4 @@ Settings load_settings(std::span<const std::string> arguments);
 // support, which the command line may override.
 Settings settings_of(std::string_view text, std::string_view source);
 
-// Whether the file or the options said so, and the value is not just the default.
-bool appendonly_was_given(const Settings& settings);
-
 }  // namespace spillway

@@ -180,6 +180,8 @@ struct Settings {
   std::string appenddirname;
   std::string appendfilename;
   bool appendonly{};
+  // Whether the file or the options said so, and the value is not just the default.
+  bool appendonly_given{};
   FsyncPolicy appendfsync{};
   std::uint32_t auto_aof_rewrite_percentage{};
   std::uint64_t auto_aof_rewrite_min_bytes{};

@@ -6,6 +6,13 @@
 #include "rdb/snapshot_writer.h"
 
 namespace spillway {
+namespace {
+
+StorageError no_room(const SnapshotJob::Order& order) {
+  return StorageError{"the disk is short of room for " + order.draft_path};
+}
+
+}  // namespace
 
 void SnapshotJob::request(Order order) {
   ensure(!busy(), "a second snapshot file was ordered while one is written");
@@ -42,7 +49,7 @@ void SnapshotJob::start(const Snapshot& snapshot, const StoreState& state) {
   outcome_ = worker_.run([this, order = *std::exchange(order_, std::nullopt), snapshot, state,
                           has_room, outcome]() mutable -> std::optional<Outcome> {
     try {
-      if (!has_room) throw StorageError("the disk is short of room for " + order.draft_path);
+      if (!has_room) throw no_room(order);
       if (!write(order, snapshot, state)) return std::nullopt;
     } catch (const StorageError& error) {
       outcome.failure = error.what();
@@ -60,6 +67,10 @@ bool SnapshotJob::write(const Order& order, const Snapshot& snapshot,
                    {"repl-id", point.id},
                    {"repl-offset", std::to_string(point.offset)}};
   }
+  // The store's size does not bound the file's, and the log must never find the disk full.
+  options.report_progress = [&](const rdb::Written&) {
+    if (files.free_bytes(order.draft_path) < kSpareBytes) throw no_room(order);
+  };
   try {
     if (rdb::write_snapshot(files.open(order.draft_path, OpenMode::kReplace), parts_.store,
                             snapshot, state, cancelled_, options)) {

@@ -39,16 +39,17 @@ struct SnapshotWalks {
     for (const auto& [name, text] : options.aux) out.put_aux(name, text);
     for (const std::string& source : *state.libraries) out.put_library(source);
     std::uint64_t keys = 0;
-    std::uint64_t reported_bytes = 0;
+    // A sparse value may take far more bytes than it has pages.
+    out.after_write = [&] {
+      if (cancelled.load(std::memory_order_relaxed)) throw SnapshotBody::Cancelled();
+      if (options.report_progress) options.report_progress({out.version(), keys, out.size()});
+    };
     for (const StoredDatabase& database : state.databases) {
       if (database.counts.keys == 0) continue;
       out.select_database(database.index, database.counts.keys, database.counts.expiring);
       visit_keys(database, [&](std::string_view name, Body& body) {
         write_value(out, name, body);
         ++keys;
-        if (!options.report_progress || out.size() - reported_bytes < kMiB) return;
-        reported_bytes = out.size();
-        options.report_progress({out.version(), keys, reported_bytes});
       });
     }
     out.finish();

@@ -26,7 +26,7 @@ struct WriteOptions {
   RdbStyle style;
   // Names and texts, such as "repl-id".
   std::vector<std::pair<std::string, std::string>> aux;
-  // Called between keys, after about each MiB.
+  // Called after about each 512 KiB. It may throw.
   std::function<void(const Written& so_far)> report_progress;
 };
 

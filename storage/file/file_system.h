@@ -62,7 +62,7 @@ class FileSystem {
   virtual void sync_directory(const std::string& path) = 0;
   virtual void rename(const std::string& from, const std::string& to) = 0;
   virtual void link(const std::string& from, const std::string& to) = 0;
-  // Does nothing if it is missing.
+  // A file or an empty directory. Does nothing if it is missing.
   virtual void remove(const std::string& path) = 0;
   virtual std::uint64_t free_bytes(const std::string& directory) = 0;
 

@@ -163,6 +163,7 @@ void RdbWriter::write(std::string_view bytes) {
   checksum_ = rdb::extend_checksum(checksum_, bytes);
   flushed_bytes_ += bytes.size();
   file_ ? file_->append(bytes) : sink_(bytes);
+  after_write();
 }
 
 void RdbWriter::flush() {

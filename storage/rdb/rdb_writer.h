@@ -40,6 +40,9 @@ class RdbWriter {
   // A payload takes one key, whose name and expiry it leaves out, or libraries.
   static RdbWriter for_payload(Sink sink, RdbStyle style = {});
 
+  // Called whenever bytes have gone out, also in the middle of a value. It may throw.
+  std::function<void()> after_write = [] {};
+
   const RdbStyle& style() const { return style_; }
   // Both so far.
   unsigned version() const { return version_; }

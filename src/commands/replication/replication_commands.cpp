@@ -1,5 +1,3 @@
-#include "commands/replication/replication_commands.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <chrono>
 
 #include "commands/command_context.h"
+#include "commands/families.h"
 #include "commands/option_parser.h"
 #include "commands/replication/replication_control.h"
 #include "commands/server_control.h"

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "commands/blocking.h"
-#include "commands/replication/replication_commands.h"
+#include "commands/families.h"
 #include "commands/replication/replication_control.h"
 #include "commands/server_control.h"
 

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "config/load_settings.h"
 #include "engine/known_dumps.h"
 #include "spillway/error.h"
 #include "storage/aof/aof_directory.h"
@@ -72,7 +71,7 @@ class Survey {
     return has_unknown_dump(files_, settings_.dir, settings_.dbfilename);
   }
   // Redis's default is no, so ours says nothing of what Redis did.
-  bool says_appendonly() const { return settings_.appendonly && appendonly_was_given(settings_); }
+  bool says_appendonly() const { return settings_.appendonly && settings_.appendonly_given; }
 
   [[noreturn]] void refuse_both(const std::string& log) const {
     throw StorageError(fmt::format(
