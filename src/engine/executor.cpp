@@ -145,10 +145,9 @@ Executed Executor::attempt(Client& client, const CommandSpec& spec, const Argume
   if (client.page_waits_ > 0) unit.random_seed = client.random_seed_;
   CommandContext context(args, client.session, client.writer_, unit, parts_.services);
   Executed outcome = Executed::kDone;
-  std::optional<Wait> wait;
   begin_reply(client);
   try {
-    run(client, spec, context, start, wait);
+    run(client, spec, context, start, wait_);
     note_run(spec, context);
     client.page_waits_ = 0;
   } catch (ColdPages& cold) {
@@ -167,10 +166,10 @@ Executed Executor::attempt(Client& client, const CommandSpec& spec, const Argume
   }
   end_reply(client);
   depends_on_ = std::max(depends_on_, unit.depends_on());
-  if (wait) [[unlikely]] {
+  if (wait_) [[unlikely]] {
     client.blocked_ = true;
     serve_ready(now);
-    blocked_.add(client, spec, args, std::move(*wait));
+    blocked_.add(client, spec, args, *std::exchange(wait_, std::nullopt));
     return Executed::kBlocked;
   }
   return outcome;
@@ -203,7 +202,7 @@ void Executor::run(Client& client, const CommandSpec& spec, CommandContext& cont
     apply_reply_mode(client, pushed ? client.replies.end() : start);
 }
 
-void Executor::guard_expiry(Unit& unit, Flag flags) const {
+inline void Executor::guard_expiry(Unit& unit, Flag flags) const {
   if (!parts_.admission.suspends_expiry() || unit.replaying()) return;
   // What may write to an overdue key must delete it first, or its log would not replay.
   const bool may_write = !parts_.services.settings.replica_read_only &&

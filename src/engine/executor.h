@@ -100,6 +100,8 @@ class Executor {
   std::vector<std::shared_ptr<Client>> unblocked_;
   CommitNumber depends_on_ = 0;
   Ticks last_tick_ = 0;
+  // Empty between requests. Clearing a new one for each would take 2% of a GET.
+  std::optional<Wait> wait_;
 };
 
 }  // namespace spillway

@@ -32,7 +32,13 @@ std::size_t RequestBatch::parse(std::string_view input, std::size_t requests_max
         words_.views[first_word] = *name;
       }
       const Arguments args = arguments(request);
-      request.spec = find_command(args);
+      // A pipeline mostly repeats one command.
+      const Request* const last = requests_.size() > 1 ? &request - 1 : nullptr;
+      const bool repeats = last != nullptr && last->spec != nullptr &&
+                           last->word_count == request.word_count &&
+                           last->spec->name.size() == args.bytes(0).size() &&
+                           words_.views[last->first_word] == args.bytes(0);
+      request.spec = repeats ? last->spec : find_command(args);
       if (request.spec == nullptr) continue;
       request.preparation = request.spec->preparation != nullptr ? request.spec->preparation(args)
                                                                  : Preparation::kKeys;
