@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from . import files, rounds
+from . import client, files, rounds
 from .figures import THROUGHPUT, Figure, Reading, Unit
 from .load import DataSet, Load
 from .products import Conditions
@@ -28,6 +28,11 @@ def measure(trial: Trial, conditions: Conditions, backlog: DataSet) -> Readings:
         for contender in (fresh, aged):
             contender.run(backlog, Load((_PUSH,), 64, "sequential", writes=True))
         aged.run(backlog, replace(_CHURN, requests=2 * trial.scaled(PAIRS)))
+        rounds.rest([fresh, aged])
+        # Or only the aged one would meet a rewrite of its log during the race.
+        for contender in (fresh, aged):
+            contender.server.thaw()
+            client.call(contender.server.port, "BGREWRITEAOF")
         rounds.rest([fresh, aged])
         at_start, later = rounds.race([fresh, aged], backlog, _CHURN.lasting(trial.seconds or 12))
     yield _FRESH, at_start
