@@ -44,7 +44,7 @@ def read_sources(build: Path, paths: list[Path]) -> list[Source]:
         text = path.read_text().removesuffix("\n") + "\n"
         # Constants are numbered, because many files have a table of the same name.
         for name in filter(CONSTANT.fullmatch, set(DEFINITION.findall(text))):
-            text = re.sub(rf"(?<!::)\b{name}\b", f"{name}_{index}", text)
+            text = re.sub(rf"(?<!\w|:)((?:[a-z_]+::)?{name})\b", rf"\1_{index}", text)
         command = commands.get(path)
         flags = command[1:command.index("-o")] if command else []
         sources.append(Source(path, flags, text, set(DEFINITION.findall(text))))

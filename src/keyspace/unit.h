@@ -127,7 +127,7 @@ class Unit {
   bool wants(EventClass classes) const {
     return databases_.events != nullptr && has_any(databases_.events->wanted, classes);
   }
-  void notify(const Event& event) {
+  void notify(const Event& event) const {
     if (wants(event.kind) && !rehearsing_) [[unlikely]] {
       databases_.events->publish(event);
     }

@@ -114,7 +114,7 @@ class ContextBuilder {
           });
   }
 
-  void choose_session_caching() {
+  void choose_session_caching() const {
     constexpr unsigned char kName[] = "spillway";
     SSL_CTX_set_session_id_context(get(), kName, sizeof kName);
     SSL_CTX_sess_set_cache_size(get(), settings_.tls_session_cache_size);

@@ -108,7 +108,7 @@ TEST_F(AofReaderTest, WhatIsNoCommandIsDamageAtItsOffset) {
        {std::string(1, '\0'), std::string("PING\r\n"), std::string("*0\r\n"),
         std::string("*1\r\n$-1\r\n"), std::string("*1\r\n$1\r\nab\r\n"),
         std::string("*1\r\n$9999999999999999999999\r\n"), resp("multi") + "x"}) {
-    write_file(single_, whole + bad + whole);
+    write_file(single_, std::string(whole).append(bad).append(whole));
     EXPECT_EQ(fault_of(single_).offset, whole.size()) << bad;
   }
 }

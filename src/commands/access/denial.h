@@ -20,6 +20,7 @@ struct Denial {
   // Which argument names the key or the channel.
   std::size_t index = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the compiler's own comparison with 0 for one.
   auto operator<=>(const Denial&) const = default;
 
   // The command, key or channel.

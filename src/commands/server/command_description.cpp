@@ -107,7 +107,9 @@ void write_flags(resp::ReplyWriter& reply, const CommandSpec& spec) {
 }
 
 // MIGRATE has a place for its one key, though its options may leave that unused.
-bool has_place(const KeySpec& spec) { return !spec.movable() || spec.last == spec.first; }
+bool has_place(const KeySpec& spec) {
+  return !spec.movable() || std::cmp_equal(spec.last, spec.first);
+}
 
 // The first key, the last key and the step, which is all that older clients understand.
 void write_key_range(resp::ReplyWriter& reply, std::span<const KeySpec> specs) {
