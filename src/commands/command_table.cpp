@@ -8,7 +8,6 @@
 #include "commands/config_commands.h"
 #include "commands/errors.h"
 #include "commands/families.h"
-#include "commands/transfer/pin_commands.h"
 #include "spillway/error.h"
 
 namespace spillway {

@@ -79,5 +79,6 @@ std::span<const CommandSpec> wait_commands();
 
 std::span<const CommandSpec> dump_commands();
 std::span<const CommandSpec> save_commands();
+std::span<const CommandSpec> pin_commands();
 
 }  // namespace spillway

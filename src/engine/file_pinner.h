@@ -7,7 +7,7 @@
 #include <string>
 
 #include "commands/sessions.h"
-#include "commands/transfer/pin_commands.h"
+#include "commands/transfer/pin_control.h"
 #include "engine/data_directory.h"
 #include "engine/mailbox.h"
 #include "spillway/worker_pool.h"

@@ -1,9 +1,9 @@
 // What `spillway backup create` asks of a running server.
 
-#include "commands/transfer/pin_commands.h"
-
 #include "commands/command_context.h"
+#include "commands/families.h"
 #include "commands/server_control.h"
+#include "commands/transfer/pin_control.h"
 
 namespace spillway {
 namespace {

@@ -2,14 +2,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
-#include "commands/command_spec.h"
-
 namespace spillway {
-
-std::span<const CommandSpec> pin_commands();
 
 // Keeps the server's files as they are now for one client at a time, until that client goes.
 class PinControl {
