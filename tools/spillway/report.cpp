@@ -111,6 +111,11 @@ std::string table_json(const Table& table) {
 
 }  // namespace
 
+Report& Report::add(std::string name, Cell value) {
+  facts_.emplace_back(std::move(name), std::move(value));
+  return *this;
+}
+
 std::string Report::text() const {
   std::size_t width = 0;
   for (const auto& [name, cell] : facts_) {

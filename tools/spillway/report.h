@@ -36,10 +36,7 @@ struct Table {
 // has them. The text leaves out what is empty.
 class Report {
  public:
-  Report& add(std::string name, Cell value) {
-    facts_.emplace_back(std::move(name), std::move(value));
-    return *this;
-  }
+  Report& add(std::string name, Cell value);
   Report& add_table(std::string name, Table table) {
     tables_.emplace_back(std::move(name), std::move(table));
     return *this;
