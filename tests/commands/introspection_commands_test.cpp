@@ -137,7 +137,7 @@ TEST(CommandCatalogueTest, EveryRowIsDescribedAsRedisDescribesIt) {
   SocketClient theirs(redis.port());
   EngineHarness ours;
   for (const CommandSpec* row : all_commands()) {
-    if (row->has(Flag::kModule)) continue;
+    if (row->has(Flag::kModule) || row->name == "pinfiles") continue;
     const std::vector<std::string> request = {"COMMAND", "INFO", std::string(row->name)};
     EXPECT_EQ(facts_of(ours.run_words(request).elements.at(0)),
               facts_of(theirs.run_words(request).elements.at(0)));

@@ -135,7 +135,7 @@ TEST_F(StoreTest, HeadAndStateSurviveReopening) {
   put(name, {.spliced = true, .expiry = from_unix_ms(1234), .bytes = name});
   reopen();
   EXPECT_EQ(store_->read_state().value().format(),
-            "format 2\nlineage 18446744073709551615\nposition-seed 5\nlog 6 7 8\n"
+            "format 3\nlineage 18446744073709551615\nposition-seed 5\nlog 6 7 8\n"
             "next-keyspace 9\nnext-object 1\ndatabase 15 1 3 2\n");
   const HeadCursor cursor(Snapshot(*store_), kKeyspace, {}, Walk::kLong);
   ASSERT_TRUE(cursor.valid());

@@ -1,5 +1,7 @@
 """A server process, on a free loopback port and in a temporary directory."""
 
+import os
+import signal
 import socket
 import subprocess
 import tempfile
@@ -21,7 +23,8 @@ class Server:
     def __init__(self, name: str, program: Path, options: Sequence[str]) -> None:
         self.name = name
         self.port = 0
-        self._temporary = tempfile.TemporaryDirectory(prefix="spillway-differential-")
+        self._temporary = tempfile.TemporaryDirectory(prefix="spillway-differential-",
+                                                      ignore_cleanup_errors=True)
         self.directory = Path(self._temporary.name)
         self._log = self.directory / "server.log"
         self._arguments = [str(program.absolute()), "--dir", str(self.directory), "--bind", HOST,
@@ -32,7 +35,8 @@ class Server:
         self.port = self._choose_port()
         with self._log.open("ab") as log:
             self._process = subprocess.Popen([*self._arguments, "--port", str(self.port)],
-                                             stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+                                             stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                                             process_group=0)
         self._await("start", self._is_ready)
 
     def stop(self) -> None:
@@ -42,8 +46,9 @@ class Server:
             raise Failure(self.describe("did not stop cleanly"))
 
     def kill(self) -> None:
-        if self._process:
-            self._process.kill()
+        if self._process and self._process.returncode is None:
+            # With its group, or a child that Redis has forked would go on writing.
+            os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
 
     def revive(self) -> None:
