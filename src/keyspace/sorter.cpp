@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <tuple>
 
 #include "values/tree.h"
 
 namespace spillway {
+namespace {
+
+std::uint64_t prefix_of(std::string_view key) {
+  std::array<char, 8> prefix{};
+  key.copy(prefix.data(), prefix.size());
+  return load_big_endian(prefix.data());
+}
+
+}  // namespace
 
 Sorter::Sorter(Unit& unit, ValueType type)
     : unit_(unit), type_(type), run_bytes_max_(unit.scratch_bytes()) {}
@@ -22,9 +30,7 @@ void Sorter::add(const Record& record) {
     write_run();
     return add({key, value});
   }
-  std::array<char, 8> prefix{};
-  record.key.copy(prefix.data(), prefix.size());
-  items_.push_back({load_big_endian(prefix.data()), bytes_.size(),
+  items_.push_back({prefix_of(record.key), bytes_.size(),
                     static_cast<std::uint32_t>(record.key.size()),
                     static_cast<std::uint32_t>(record.value.size())});
   bytes_.append(record.key).append(record.value);
@@ -46,18 +52,32 @@ void Sorter::visit_sorted(absl::FunctionRef<bool(const Record&)> visit) {
   std::vector<Cursor> cursors;
   cursors.reserve(runs_.size());
   for (Draft& run : runs_) cursors.push_back(Tree(run).at(0));
-  std::vector<std::size_t> heap(cursors.size());
-  std::iota(heap.begin(), heap.end(), 0);
-  const auto later = [&](std::size_t left, std::size_t right) {
-    return std::tuple(cursors[left].key(), left) > std::tuple(cursors[right].key(), right);
+  struct Front {
+    std::uint64_t prefix;
+    std::string_view key;
+    std::size_t run;
   };
+  const auto front_of = [&](std::size_t run) {
+    const std::string_view key = cursors[run].key();
+    return Front{prefix_of(key), key, run};
+  };
+  const auto later = [](const Front& left, const Front& right) {
+    return std::tie(left.prefix, left.key, left.run) > std::tie(right.prefix, right.key, right.run);
+  };
+  std::vector<Front> heap;
+  for (std::size_t run = 0; run < cursors.size(); ++run) heap.push_back(front_of(run));
   std::ranges::make_heap(heap, later);
   while (!heap.empty()) {
     std::ranges::pop_heap(heap, later);
-    Cursor& least = cursors[heap.back()];
+    Cursor& least = cursors[heap.back().run];
     if (!visit(least.record())) return;
     least.next();
-    least.valid() ? static_cast<void>(std::ranges::push_heap(heap, later)) : heap.pop_back();
+    if (least.valid()) {
+      heap.back() = front_of(heap.back().run);
+      std::ranges::push_heap(heap, later);
+    } else {
+      heap.pop_back();
+    }
   }
 }
 

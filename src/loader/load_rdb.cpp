@@ -8,6 +8,7 @@
 
 #include "keyspace/unit.h"
 #include "loader/load_value.h"
+#include "spillway/prefetch.h"
 #include "spillway/text.h"
 
 namespace spillway::loader {
@@ -67,15 +68,18 @@ void RdbLoader::load_key(const RdbRecord& key) {
   const auto database = static_cast<std::uint32_t>(key.database) + options_.database_offset;
   Keyspace& keyspace = databases_.at(database);
   const HashedName name(key.name);
-  if (const Entry* entry = keyspace.load(name, *key.type); entry != nullptr && entry->live()) {
-    reader_.fail_at(key.offset, describe(key) + " comes twice");
-  }
+  // These arrive while the value is read.
+  prefetch(keyspace.resident().table().home_slot(name.hash));
+  prefetch(keyspace.filter_block(name));
 
   Unit unit(databases_, nullptr, UnixMillis());
   Draft draft(unit, *key.type);
   if (!load_value(reader_, key, unit, settings_, draft)) {
     ++loaded_.empty_keys;
     return;
+  }
+  if (const Entry* entry = keyspace.load(name, *key.type); entry != nullptr && entry->live()) {
+    reader_.fail_at(key.offset, describe(key) + " comes twice");
   }
   // No command leaves an earlier time.
   draft.overwrite(database, key.name,

@@ -38,6 +38,12 @@ StoreBuilder::StoreBuilder(const ImportJob& job, const std::string& directory)
       services_(settings_, clock_, job.files, *control_),
       store_(job.files, directory, MemoryBudget::kCacheBytesMin),
       opening_state_(open_state(store_)) {
+  // Each new key is looked for, and one that the filter cannot rule out costs a read.
+  databases_.ledger().cold_names.limit_bytes(budget_.total_bytes() / 8);
+  // Which keys stay in memory hardly matters here, so no time goes on choosing them.
+  Settings hasty = settings_;
+  hasty.maxmemory_samples = 1;
+  databases_.configure(hasty);
   databases_.ledger().usage.set_time(clock_.now());
   databases_.await_checkpoint = [this] { land_checkpoint(); };
 }
