@@ -73,8 +73,10 @@ std::string judge_file(FileSystem& files, const std::string& path, std::uint32_t
   const std::unique_ptr<File> file = files.open(path, OpenMode::kRead);
   std::string piece(kMiB, '\0');
   std::uint32_t crc = ~0U;
-  for (std::uint64_t offset = 0; const std::size_t bytes = file->read(offset, piece);
-       offset += bytes) {
+  for (std::uint64_t offset = 0;;) {
+    const std::size_t bytes = file->read(offset, piece);
+    if (bytes == 0) break;
+    offset += bytes;
     crc = crc32_iscsi(reinterpret_cast<unsigned char*>(piece.data()), static_cast<int>(bytes), crc);
     on_bytes(bytes);
   }

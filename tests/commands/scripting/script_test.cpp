@@ -127,8 +127,7 @@ TEST_P(HotScriptTest, EndlessScriptCanBeKilledHoweverItCatchesErrors) {
   for (const char* script :
        {"while true do end", "while true do pcall(function() while true do end end) end",
         "local function f() while true do end end while true do xpcall(f, f) end",
-        "local function f() while 1 do end end while 1 do coroutine.resume(coroutine.create(f)) "
-        "end",
+        "local c = coroutine while 1 do c.resume(c.create(function() while 1 do end end)) end",
         "local function f() for i = 1, 9 do coroutine.resume(coroutine.create(f)) end end f()"}) {
     EXPECT_THAT(run_beside({"EVAL", script, "0"}, {"PING", "FUNCTION KILL", "SCRIPT KILL"}),
                 FailsWith("killed by user"))
