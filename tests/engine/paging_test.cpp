@@ -278,6 +278,12 @@ TEST_F(PagingTest, ScratchWorkDoesNotTakeTheDiskThatMustStayFree) {
   hurry_until([&] { return run("SET probe 1").is_error(); });
   hurry_until([&] { return run("SORT_RO list ALPHA").is_error(); });
   EXPECT_THAT(run("SORT_RO list ALPHA").text, testing::HasSubstr("the disk is short of room"));
+
+  // After an edit it can no longer fail, and takes memory instead.
+  arrange("MULTI");
+  arrange("LPOP list");
+  arrange("SORT_RO list ALPHA LIMIT 0 1");
+  EXPECT_EQ(run("EXEC"), Reply::array({Reply::bulk(element(0)), Reply::bulks({element(1)})}));
 }
 
 TEST_F(PagingTest, PagesWrittenEarlyAreDroppedAfterACrashAndMadeAgain) {

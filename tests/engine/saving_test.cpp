@@ -44,6 +44,19 @@ class SavingTest : public EngineTest {
   const std::string dump_ = harness.directory / "dump.rdb";
 };
 
+TEST_F(SavingTest, SaveStopsInsideASparseValueBeforeItFillsTheDisk) {
+  arrange("CONFIG SET rdbcompression no");
+  arrange("SETBIT sparse 80000000 1");
+  harness.files.watch([this](FileOperation operation, const std::string& path) {
+    if (operation == FileOperation::kWrite && path.ends_with("temp-dump.rdb")) {
+      harness.files.pretend_free_bytes(kMiB);
+    }
+  });
+  EXPECT_TRUE(save().is_error());
+  EXPECT_FALSE(std::filesystem::exists(dump_));
+  EXPECT_FALSE(std::filesystem::exists(harness.directory / "temp-dump.rdb"));
+}
+
 TEST_F(SavingTest, SaveHoldsOnlyItsOwnClientAndRedisLoadsTheFile) {
   arrange("RPUSH list a b");
   const Connection first = send("SAVE");
