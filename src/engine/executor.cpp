@@ -26,6 +26,11 @@ std::size_t weigh_visits(std::size_t pages) {
   return pages <= kPassedPagesMax ? pages : kWalkWeight * pages;
 }
 
+bool is_short_read(const CommandSpec& spec, CommandContext& context, std::uint64_t reply_bytes) {
+  return spec.has(Flag::kFast) && spec.has(Flag::kReadOnly) && context.args().size() <= 3 &&
+         reply_bytes <= kKiB && context.unit().pages_met() == 0;
+}
+
 // Takes back the reply to a request, from `start` on, if the client wants none.
 void apply_reply_mode(Client& client, std::uint64_t start) {
   ReplyMode& mode = client.session.reply_mode;
@@ -40,6 +45,7 @@ void apply_reply_mode(Client& client, std::uint64_t start) {
 Executed Executor::execute(Client& client, const CommandSpec& spec, const Arguments& args,
                            UnixMillis now) {
   client.session.last_command = &spec;
+  if (&spec != timed_) settle_timing();
   if (!client.session.transaction || spec.has(Flag::kNotQueued))
     return attempt(client, spec, args, now);
   queue(client, spec, args);
@@ -177,6 +183,8 @@ Executed Executor::attempt(Client& client, const CommandSpec& spec, const Argume
 
 void Executor::run(Client& client, const CommandSpec& spec, CommandContext& context,
                    std::uint64_t start, std::optional<Wait>& wait) {
+  const std::uint64_t& reads = parts_.databases.ledger().statistics.blocking_reads;
+  const std::uint64_t earlier_reads = reads;
   context.allow_blocking(wait);
   const std::optional<std::string> error = dispatch(spec, context, start);
   if (error) [[unlikely]] {
@@ -193,13 +201,19 @@ void Executor::run(Client& client, const CommandSpec& spec, CommandContext& cont
   }
   if (wait) return;
 
-  const Ticks began = std::exchange(last_tick_, ticks_now());
-  activity_.note_call(client.session, spec, context.args(), Origin::kClient, last_tick_ - began,
-                      error || context.failed());
+  // Reading the clock would add a tenth to such a call.
+  const bool quick = &spec == timed_ && !error && reads == earlier_reads &&
+                     is_short_read(spec, context, client.replies.end() - start);
+  if (!quick || !activity_.note_quick_call(spec)) {
+    const Ticks duration = activity_.has_untimed_calls() ? activity_.share_time(lap(), 1) : lap();
+    activity_.note_call(client.session, spec, context.args(), Origin::kClient, duration,
+                        error || context.failed());
+    timed_ = &spec;
+  }
+  if (client.session.reply_mode == ReplyMode::kOn) return;
   // What confirms a subscription is a push, and so is sent in any mode.
   const bool pushed = !error && spec.has(Flag::kPubSub) && spec.has(Flag::kWhileSubscribed);
-  if (client.session.reply_mode != ReplyMode::kOn)
-    apply_reply_mode(client, pushed ? client.replies.end() : start);
+  apply_reply_mode(client, pushed ? client.replies.end() : start);
 }
 
 inline void Executor::guard_expiry(Unit& unit, Flag flags) const {

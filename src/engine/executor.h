@@ -49,7 +49,15 @@ class Executor {
     return &spec == exec_ ? client.session.transaction->flags() : Flag::kNone;
   }
   // Before a run of requests. Each one's time is counted from the end of the one before.
-  void start_timing() { last_tick_ = ticks_now(); }
+  void start_timing() {
+    settle_timing();
+    last_tick_ = ticks_now();
+    timed_ = nullptr;
+  }
+  // After it, and before another command.
+  void settle_timing() {
+    if (activity_.has_untimed_calls()) activity_.share_time(lap(), 0);
+  }
   Executed execute(Client& client, const CommandSpec& spec, const Arguments& args, UnixMillis now);
   // For a request that may not run, which spoils a transaction. `spec` is null if it names none.
   void reject(Client& client, const CommandSpec* spec, std::string_view error);
@@ -77,6 +85,10 @@ class Executor {
   const BlockedClients& blocked() const { return blocked_; }
 
  private:
+  Ticks lap() {
+    const Ticks began = std::exchange(last_tick_, ticks_now());
+    return last_tick_ - began;
+  }
   void queue(Client& client, const CommandSpec& spec, const Arguments& args);
   Executed attempt(Client& client, const CommandSpec& spec, const Arguments& args, UnixMillis now);
   // Sets `wait` if it has blocked.
@@ -100,6 +112,8 @@ class Executor {
   std::vector<std::shared_ptr<Client>> unblocked_;
   CommitNumber depends_on_ = 0;
   Ticks last_tick_ = 0;
+  // The last command that was timed in this run of requests.
+  const CommandSpec* timed_ = nullptr;
   // Empty between requests. Clearing a new one for each would take 2% of a GET.
   std::optional<Wait> wait_;
 };

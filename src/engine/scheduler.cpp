@@ -34,6 +34,7 @@ Served Scheduler::serve(Client& client) {
   const std::uint64_t start = client.replies.end();
   client.being_served_ = true;
   Served served = run_requests(client, start + kTurnReplyBytes);
+  parts_.executor.settle_timing();
   parts_.roster.limit_output(client);
   if (client.session.closing) served = Served::kFinished;
   client.being_served_ = false;

@@ -1,5 +1,7 @@
 #include "commands/activity/activity.h"
 
+#include <utility>
+
 #include "commands/activity/redaction.h"
 
 namespace spillway {
@@ -32,6 +34,16 @@ void Activity::reset_statistics() {
   commands_.clear();
   slow_calls_ = {};
   errors_ = {};
+}
+
+Ticks Activity::share_time(Ticks duration, std::uint64_t others) {
+  const auto calls = static_cast<Ticks>(std::exchange(untimed_, 0));
+  const auto most = static_cast<Ticks>(static_cast<double>(kQuickTimeMax.count()) / tick_ns_);
+  const Ticks each = std::min(duration / (calls + static_cast<Ticks>(others)), most);
+  last_statistics_->time += to_time(calls * each);
+  if (tracks_latency_)
+    last_statistics_->latencies.record(to_time(each), static_cast<std::uint64_t>(calls));
+  return duration - calls * each;
 }
 
 void Activity::turn_to(const CommandSpec& spec) {

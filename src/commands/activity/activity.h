@@ -69,6 +69,20 @@ class Activity {
       note_long_call(session, spec, args, origin, time);
     }
   }
+  // In place of that, for a call that cannot have been slow. It counts it without a time, and
+  // returns true, if it is one of a few that follow a timed call of the same command.
+  bool note_quick_call(const CommandSpec& spec) {
+    constexpr std::uint64_t kUntimedMax = 15;
+    if (&spec != last_spec_ || untimed_ >= kUntimedMax || notable_time_ < kQuickTimeMax)
+      return false;
+    ++last_statistics_->calls;
+    ++untimed_;
+    return true;
+  }
+  bool has_untimed_calls() const { return untimed_ > 0; }
+  // Gives those calls their part of a time that they have shared with `others`, and returns the
+  // rest.
+  Ticks share_time(Ticks duration, std::uint64_t others);
   // For one that was not let run.
   void note_rejection(const CommandSpec& spec) { ++commands_[&spec].rejections; }
   // For each error reply.
@@ -103,6 +117,8 @@ class Activity {
  private:
   static constexpr std::chrono::nanoseconds kNever = std::chrono::nanoseconds::max();
 
+  static constexpr std::chrono::nanoseconds kQuickTimeMax = std::chrono::microseconds(2);
+
   // The counter may step back when the thread moves to another processor.
   std::chrono::nanoseconds to_time(Ticks ticks) const {
     return std::chrono::nanoseconds(
@@ -114,6 +130,7 @@ class Activity {
 
   const CommandSpec* last_spec_ = nullptr;
   CommandStatistics* last_statistics_ = nullptr;
+  std::uint64_t untimed_ = 0;
   const double tick_ns_ = 1e9 / absl::base_internal::CycleClock::Frequency();
   bool tracks_latency_ = false;
   // The lesser of the next two, which are the thresholds of SLOWLOG and of LATENCY.
