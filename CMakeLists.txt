@@ -29,6 +29,19 @@ pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+set(SPILLWAY_SANITIZERS "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
+if(SPILLWAY_SANITIZERS)
+  # These come first, so that CMAKE_CXX_FLAGS can override them.
+  string(PREPEND CMAKE_CXX_FLAGS
+    "-fsanitize=${SPILLWAY_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer ")
+  # Instrumented code draws false warnings.
+  add_compile_options(-Wno-error)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # As a shared library beside ASan's, its UBSan ignores log_path.
+    add_link_options(-static-libasan -static-libubsan)
+  endif()
+endif()
+
 # Parsing the standard library would otherwise be half of the build.
 function(spillway_precompiled_headers name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")

@@ -1,6 +1,4 @@
 spillway_add_library(spillway_keyspace
-  allocator.cpp
-  allocator_report.cpp
   checkpoint.cpp
   databases.cpp
   draft.cpp
@@ -22,5 +20,12 @@ spillway_add_library(spillway_keyspace
   unit_pages.cpp
   watches.cpp)
 target_link_libraries(spillway_keyspace
-  PUBLIC spillway_config spillway_storage spillway_values absl::btree absl::flat_hash_map
-  PRIVATE PkgConfig::jemalloc)
+  PUBLIC spillway_config spillway_storage spillway_values absl::btree absl::flat_hash_map)
+
+# These sanitizers bring an allocator of their own, and see only the blocks that it serves.
+if(SPILLWAY_SANITIZERS MATCHES "address|leak|thread")
+  target_sources(spillway_keyspace PRIVATE sanitizer_allocator.cpp)
+else()
+  target_sources(spillway_keyspace PRIVATE allocator.cpp allocator_report.cpp)
+  target_link_libraries(spillway_keyspace PRIVATE PkgConfig::jemalloc)
+endif()

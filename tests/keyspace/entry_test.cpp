@@ -35,7 +35,7 @@ void expect_holds(const Entry& entry, std::string_view name, const Head& head) {
   EXPECT_EQ(entry.head().pages.object, head.pages.object);
   EXPECT_EQ(entry.head().pages.last, head.pages.last);
   EXPECT_EQ(entry.bytes(), head.bytes);
-  EXPECT_EQ(entry.block_size(), sallocx(&entry, 0));
+  EXPECT_EQ(entry.block_size(), malloc_usable_size(const_cast<Entry*>(&entry)));
 }
 
 TEST(AllocatorTest, BlockSizeIsJemallocsForEverySizeOfEntry) {
