@@ -1,6 +1,5 @@
 """prometheus-redis-exporter scrapes the server's figures, and those of keys that are on disk."""
 
-import socket
 import subprocess
 import sys
 import time
@@ -8,6 +7,7 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection
 
 from harness.connection import HOST, Connection
+from harness.server import reserve_port
 
 PORT = int(sys.argv[1])
 
@@ -26,8 +26,8 @@ with closing(Connection(PORT)) as link:
                     "XREADGROUP GROUP mailers one STREAMS events >", "DEBUG SPILL"]:
         link.call(*command.split())
 
-with socket.create_server((HOST, 0)) as listener:
-    web_port = listener.getsockname()[1]
+holder = reserve_port()
+web_port = holder.getsockname()[1]
 exporter = subprocess.Popen(
     ["prometheus-redis-exporter", f"-redis.addr=redis://{HOST}:{PORT}",
      f"-web.listen-address={HOST}:{web_port}", "-check-keys=db0=app:*", "-check-streams=db0=events",

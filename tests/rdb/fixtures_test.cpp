@@ -33,18 +33,12 @@ class FixturesTest : public testing::Test {
     }
   }
 
-  // Nothing if the peer refuses the file.
-  static std::optional<Contents> load_in(const char* peer, const std::string& rdb,
-                                         Encodings encodings) {
+  // Throws, with the peer's log, if it does not start.
+  static Contents load_in(const char* peer, const std::string& rdb, Encodings encodings) {
     const TempDirectory directory;
     write_file(directory / "dump.rdb", rdb);
-    std::optional<ServerProcess> server;
-    try {
-      server.emplace(redis_command(directory.path(), "", *peer_server(peer)));
-    } catch (const std::runtime_error&) {
-      return std::nullopt;
-    }
-    SocketClient client(server->port());
+    const ServerProcess server(redis_command(directory.path(), "", *peer_server(peer)));
+    SocketClient client(server.port());
     return read_contents(client, encodings);
   }
 
@@ -68,8 +62,12 @@ class FixturesTest : public testing::Test {
       const std::string rdb = read_file(path);
       // Both peers load it, and die of reading it.
       if (path.ends_with("7.2/listpack-boundary.rdb")) continue;
-      std::optional<Contents> expected = load_in(peer, rdb, encodings);
-      if (!expected) continue;
+      Contents expected;
+      try {
+        expected = load_in(peer, rdb, encodings);
+      } catch (const std::runtime_error&) {
+        continue;
+      }
       ++compared;
       const TempDirectory directory;
       write_file(directory / "dump.rdb", rdb);
@@ -80,13 +78,12 @@ class FixturesTest : public testing::Test {
         // Valkey repeats the file's wrong length for this stream.
         EXPECT_EQ(client.run("XLEN trim"), Reply::integer(118));
         actual.erase("0 \"trim\"");
-        expected->erase("0 \"trim\"");
+        expected.erase("0 \"trim\"");
       }
-      expect_same(actual, *expected);
+      expect_same(actual, expected);
       const Contents held = read_contents(client);
       ours.stop();
-      const auto back = load_in(peer, export_from(directory, target), Encodings::kIgnored);
-      expect_same(back.value_or(Contents{{"refused", {}}}), held);
+      expect_same(load_in(peer, export_from(directory, target), Encodings::kIgnored), held);
     }
     return compared;
   }

@@ -3,7 +3,6 @@
 import fcntl
 import itertools
 import shutil
-import socket
 import subprocess
 import threading
 from datetime import datetime, timedelta, timezone
@@ -13,6 +12,7 @@ from typing import Any
 from backup_support import (Argument, DirectoryTest, Running, fingerprints, flip, largest, moment,
                             wait_until)
 from harness.connection import HOST, Connection
+from harness.server import reserve_port
 
 NUMBERS = itertools.count()
 RELEASED = Path(__file__).parents[1] / "server/released"
@@ -243,8 +243,7 @@ class LiveTest(VaultTest):
         self.back_up_under_writes("--appendonly", "no")
 
     def test_password_and_tls(self) -> None:
-        with socket.create_server((HOST, 0)) as probe:
-            port = probe.getsockname()[1]
+        port = self.enterContext(reserve_port()).getsockname()[1]
         key, certificate = self.root / "key", self.root / "certificate"
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=a",
                         "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out",

@@ -1,4 +1,4 @@
-"""A server process, on a free loopback port and in a temporary directory."""
+"""A server process, on a loopback port of its own and in a temporary directory."""
 
 import os
 import signal
@@ -17,12 +17,21 @@ from .replies import is_error, text
 LOG_LINES_SHOWN = 40
 
 
+def reserve_port() -> socket.socket:
+    """While it is open, a server can listen on its port, but the kernel gives that to nobody."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((HOST, 0))
+    return holder
+
+
 class Server:
     """Not running until `start`. `close` kills it and removes its files."""
 
     def __init__(self, name: str, program: Path, options: Sequence[str]) -> None:
         self.name = name
-        self.port = 0
+        self._holder = reserve_port()
+        self.port: int = self._holder.getsockname()[1]
         self._temporary = tempfile.TemporaryDirectory(prefix="spillway-differential-",
                                                       ignore_cleanup_errors=True)
         self.directory = Path(self._temporary.name)
@@ -32,7 +41,6 @@ class Server:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        self.port = self._choose_port()
         with self._log.open("ab") as log:
             self._process = subprocess.Popen([*self._arguments, "--port", str(self.port)],
                                              stdin=subprocess.DEVNULL, stdout=log, stderr=log,
@@ -58,6 +66,7 @@ class Server:
 
     def close(self) -> None:
         self.kill()
+        self._holder.close()
         self._temporary.cleanup()
 
     def rewrite_log(self) -> None:
@@ -80,10 +89,6 @@ class Server:
         state = "It is still running" if status is None else f"It exited with status {status}"
         log = self._log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
         return "\n  ".join([f"{self.name} {trouble}. {state}. Its log ends:", *log])
-
-    def _choose_port(self) -> int:
-        with socket.create_server((HOST, 0)) as listener:
-            return int(listener.getsockname()[1])
 
     def _exit_status(self, timeout_seconds: float) -> int | None:
         assert self._process

@@ -6,9 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness.replies import is_null
+from harness.server import reserve_port
 
 from .copies import expect_copies
-from .node import Node, expect, expect_error, reserve_port, until
+from .node import Node, expect, expect_error, until
 from .rig import Rig, scenario
 
 

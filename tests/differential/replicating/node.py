@@ -1,7 +1,6 @@
-"""A server that keeps its port and its config file when it is restarted."""
+"""A server that keeps its config file when it is restarted."""
 
 import signal
-import socket
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -25,14 +24,6 @@ class Program:
 
 
 DEBIAN = Program("Debian's Redis", Path("/usr/bin/redis-server"), Path("/usr/bin/redis-sentinel"))
-
-
-def reserve_port() -> socket.socket:
-    """While it is open, a server can listen on its port, but the kernel gives that to nobody."""
-    holder = socket.socket()
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    holder.bind((HOST, 0))
-    return holder
 
 
 def until(goal: str, reached: Callable[[], object]) -> None:
@@ -62,15 +53,10 @@ class Node(Server):
         super().__init__(name, program.path, [])
         self.program = program
         self.password = ""
-        self._holder = reserve_port()
         config = self.directory / "server.conf"
         config.write_text("".join(f"{name.replace('_', '-')} {value}\n"
                                   for name, value in settings.items()))
         self._arguments.insert(1, str(config))
-
-    def close(self) -> None:
-        super().close()
-        self._holder.close()
 
     def connect(self) -> "closing[Connection]":
         link = Connection(self.port)
@@ -122,9 +108,6 @@ class Node(Server):
     def freeze(self) -> None:
         assert self._process
         self._process.send_signal(signal.SIGSTOP)
-
-    def _choose_port(self) -> int:
-        return int(self._holder.getsockname()[1])
 
     def _is_ready(self) -> bool:
         with suppress(OSError):
