@@ -140,6 +140,9 @@ struct Settings {
   std::uint64_t latency_monitor_threshold_ms{};
   bool latency_tracking{};
   std::vector<double> latency_percentiles;
+  // Where Prometheus scrapes. Port 0 stands for nowhere.
+  std::string metrics_bind;
+  std::uint16_t metrics_port{};
 
   // 0 stands for half of the machine's or container's memory.
   std::uint64_t maxmemory_bytes{};
