@@ -33,6 +33,10 @@ spillway_add_library(spillway_storage
   rdb/rdb_writer.cpp
   rdb/stream_reader.cpp
   rdb/value_reader.cpp
+  sort/external_sorter.cpp
+  sort/record_batch.cpp
+  sort/run_file.cpp
+  store/bulk_writer.cpp
   store/checkpoint_writer.cpp
   store/compaction.cpp
   store/cursors.cpp

@@ -41,7 +41,8 @@ PageWarmer::PageWarmer(Databases& databases, WorkerPool& readers, Mailbox& mailb
 PageWarmer::~PageWarmer() = default;
 
 void PageWarmer::start() {
-  if (stopped_ || databases_.pages().next_object() == 1) return;
+  stopped_ = false;
+  if (active() || databases_.pages().next_object() == 1) return;
   reading_ = std::make_unique<Reading>();
   read_batch();
 }

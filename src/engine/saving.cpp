@@ -22,27 +22,30 @@ void save_now(Components& parts) {
 void save_and_reload(Components& parts) {
   Databases& databases = parts.databases;
   const auto count = static_cast<std::uint32_t>(databases.size());
-  if (!databases.in_use().empty() && databases.in_use().back() >= count) {
-    throw StorageError("a full sync is under way");
-  }
+  if (databases.has_staged()) throw StorageError("a full sync is under way");
   save_now(parts);
 
-  const absl::Cleanup drop_staged = [&] {
-    for (std::uint32_t index = 0; index < count; ++index) databases.flush(count + index);
-  };
-  const auto keep_within_memory = [&](const loader::Loaded&) {
+  const absl::Cleanup drop_staged = [&] { databases.drop_staged(); };
+  const auto keep_within_memory = [&] {
     if (parts.checkpointer.load() >= kCheckpointLoad) parts.checkpointer.checkpoint_everything();
     relieve_memory(databases, parts.budget, parts.clock.instant());
+  };
+  const auto checkpoint = [&] {
+    parts.snapshots.request([](const Snapshot&, const StoreState&) {});
+    parts.checkpointer.checkpoint_everything();
   };
   const std::string path = parts.settings.dir + "/" + parts.settings.dbfilename;
   const std::unique_ptr<File> file = parts.files.open(path, OpenMode::kRead);
   RdbReader reader(*file, path);
-  loader::Loaded loaded =
-      loader::load_rdb(reader, databases, parts.settings,
-                       {.database_offset = count, .between_keys = keep_within_memory});
+  loader::Loaded loaded = loader::load_rdb(reader, databases, parts.settings,
+                                           {.database_offset = count,
+                                            .between_slices = keep_within_memory,
+                                            .before_storing = checkpoint});
   for (std::uint32_t index = 0; index < count; ++index) databases.swap(index, count + index);
   databases.libraries =
       std::make_shared<const std::vector<std::string>>(std::move(loaded.libraries));
+  databases.drop_staged();
+  parts.warmer.restart();
 }
 
 }  // namespace spillway

@@ -53,15 +53,16 @@ struct Warmer::Reading {
 
 Warmer::Warmer(Databases& databases, const Store& store, WorkerPool& readers, Mailbox& mailbox)
     : databases_(databases), store_(store), readers_(readers), mailbox_(mailbox) {
-  for (const std::uint32_t index : databases_.in_use()) {
-    remaining_.insert(remaining_.begin(), databases_.at(index).id());
-  }
+  add_keyspaces();
 }
 
 Warmer::~Warmer() = default;
 
 void Warmer::start() {
-  if (!prepare_batch()) return pages_.start();
+  if (!prepare_batch()) {
+    if (filling_) pages_.start();
+    return;
+  }
   readers_.post([this] {
     reading_->read_batch(store_);
     mailbox_.post([this] {
@@ -69,6 +70,19 @@ void Warmer::start() {
       start();
     });
   });
+}
+
+void Warmer::restart() {
+  const bool idle = remaining_.empty();
+  filling_ = true;
+  add_keyspaces();
+  if (idle) start();
+}
+
+void Warmer::add_keyspaces() {
+  for (const std::uint32_t index : databases_.in_use()) {
+    remaining_.insert(remaining_.begin(), databases_.at(index).id());
+  }
 }
 
 void Warmer::run() {

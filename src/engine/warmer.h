@@ -20,6 +20,8 @@ class Warmer {
   ~Warmer();
 
   void start();
+  // After a load has replaced the data.
+  void restart();
   // Blocks for as long as it is filling memory.
   void run();
   bool active() const { return !remaining_.empty() || pages_.active(); }
@@ -31,6 +33,7 @@ class Warmer {
  private:
   struct Reading;
 
+  void add_keyspaces();
   bool worth_noting_names() const;
   bool prepare_batch();
   void install_batch();

@@ -70,6 +70,11 @@ std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, c
     unknown.push_back(static_cast<std::uint32_t>(i));
   }
 
+  // One long read costs the kernel as much as a few short ones.
+  constexpr std::uint64_t kDenseBytesPerKey = 24 * kKiB;
+  const bool dense =
+      store.usage().type_bytes[static_cast<std::size_t>(ValueType::kString)] / unknown.size() <
+      kDenseBytesPerKey;
   std::mutex pages_mutex;
   readers.run_in_parallel((unknown.size() + kBatchKeys - 1) / kBatchKeys, [&](std::size_t batch) {
     const std::size_t first = batch * kBatchKeys;
@@ -79,12 +84,14 @@ std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, c
       const Placed& change = sorted[unknown[first + i]];
       keys[i] = {part.keyspace, change.key(), ValueType::kString};
     }
-    store.read_heads(std::span(keys).first(count), [&](std::size_t i, const Head& head) {
+    const auto found = [&](std::size_t i, const Head& head) {
       priors[first + i] = Prior::of(head);
       if (!head.pages) return;
       const std::lock_guard lock(pages_mutex);
       pages.drop(head.pages);
-    });
+    };
+    store.read_heads(std::span(keys).first(count), found,
+                     dense ? Store::Spacing::kDense : Store::Spacing::kScattered);
   });
   for (const Prior& prior : priors) {
     if (prior.present()) part.replaced.add(prior.expires());

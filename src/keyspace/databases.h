@@ -66,6 +66,10 @@ class Databases {
 
   void flush(std::uint32_t index);
   void swap(std::uint32_t first, std::uint32_t second);
+  bool has_staged() const { return !in_use_.empty() && in_use_.back() >= size(); }
+  void drop_staged() {
+    while (has_staged()) flush(in_use_.back());
+  }
 
   // For names that have no entry now, and so are in no checkpoint that is already sealed.
   ReadTicket ticket_for_cold_names() const { return {seals_, pages_.early_writes()}; }

@@ -23,6 +23,11 @@ void Draft::overwrite(std::uint32_t database, std::string_view name, Expiry expi
   forget();
 }
 
+void Draft::hand_over(KeyspaceId owner) {
+  if (head_.pages) pages().set_owner(head_.pages.object, owner);
+  forget();
+}
+
 char* Draft::write_head(std::size_t size, bool /*only_bytes*/) {
   exists_ = true;
   bytes_.resize(size);

@@ -23,6 +23,8 @@ class Draft final : public PagedBody {
   void store_in(const Key& key, Expiry expiry = std::nullopt);
   // The same without learning what the key held. See Unit::overwrite.
   void overwrite(std::uint32_t database, std::string_view name, Expiry expiry);
+  // The same for a key of `owner` that has been given a copy of the head some other way.
+  void hand_over(KeyspaceId owner);
 
  private:
   char* write_head(std::size_t size, bool only_bytes) override;

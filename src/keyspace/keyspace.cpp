@@ -12,11 +12,15 @@ Keyspace::Keyspace(KeyspaceId id, KeyCounts stored, Ledger& ledger, PageCache& p
       pages_(pages),
       store_(store),
       position_seed_(position_seed),
-      resident_(ledger),
-      cold_(stored),
-      stored_(stored.keys > 0),
-      filtered_(stored.keys == 0) {
-  if (stored.keys > 0) expiry_front = ExpiryFront{UnixMillis::min()};
+      resident_(ledger) {
+  if (stored.keys > 0) adopt_stored_keys(stored);
+}
+
+void Keyspace::adopt_stored_keys(const KeyCounts& stored) {
+  cold_ = stored;
+  stored_ = true;
+  filtered_ = false;
+  expiry_front = ExpiryFront{UnixMillis::min()};
 }
 
 Entry& Keyspace::admit(const HashedName& name, const Head* head) {

@@ -83,6 +83,10 @@ class Keyspace {
 
   // Whether the store has, or is about to have, records of this keyspace.
   bool stored() const { return stored_; }
+  // Both are for one that is empty, and that a BulkWriter fills. After the first, checkpoints know
+  // of it. The second is for when the store has its keys.
+  void expect_stored_keys() { stored_ = true; }
+  void adopt_stored_keys(const KeyCounts& stored);
   void seal();
   // `replaced` is what the checkpoint found under its blind writes.
   void land(const KeyCounts& replaced);
@@ -112,9 +116,9 @@ class Keyspace {
   ResidentSet resident_;
   KeyCounts hot_;
   KeyCounts cold_;
-  bool stored_;
+  bool stored_ = false;
   // Whether the ledger's filter has each of its cold names.
-  bool filtered_;
+  bool filtered_ = true;
 };
 
 }  // namespace spillway

@@ -30,7 +30,7 @@ class PageCache {
 
   ResidentSet& resident() { return resident_; }
   PageHolds& holds() { return holds_; }
-  const Store& store() const { return store_; }
+  Store& store() const { return store_; }
 
   // Null if it is on disk alone.
   Entry* find(const PageId& page) const { return resident_.find(PageName(page).hashed()); }

@@ -4,46 +4,31 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <string>
-#include <vector>
 
-#include "keyspace/draft.h"
+#include "keyspace/unit.h"
+#include "storage/sort/external_sorter.h"
 #include "values/node.h"
 
 namespace spillway {
 
-// Sorts any number of records by key, as unsigned bytes, in bounded memory: what does not fit goes
-// to drafts in sorted runs. Records with equal keys keep the order in which they came.
+// Sorts any number of records by key, as unsigned bytes, within a command's share of memory.
+// Records with equal keys keep the order in which they came.
 class Sorter {
  public:
-  // The runs take disk in the family of `type`.
-  Sorter(Unit& unit, ValueType type);
+  explicit Sorter(Unit& unit);
 
+  // If the disk has no room, a unit that can no longer fail keeps the records in memory.
   void add(const Record& record);
   std::uint64_t size() const { return size_; }
   // In rising order, until `visit` returns false. Call it once, after the last `add`.
   void visit_sorted(absl::FunctionRef<bool(const Record&)> visit);
 
  private:
-  struct Item {
-    // The start of its key, which decides most comparisons.
-    std::uint64_t prefix = 0;
-    std::size_t offset = 0;
-    std::uint32_t key_size = 0;
-    std::uint32_t value_size = 0;
-  };
-
-  Record record_of(const Item& item) const;
-  void sort_items();
-  void write_run();
+  void write_batch();
 
   Unit& unit_;
-  const ValueType type_;
-  const std::size_t run_bytes_max_;
-  std::string bytes_;
-  std::vector<Item> items_;
-  std::deque<Draft> runs_;
+  ExternalSorter records_;
+  std::size_t batch_bytes_max_;
   std::uint64_t size_ = 0;
 };
 

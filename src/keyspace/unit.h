@@ -142,6 +142,7 @@ class Unit {
   friend class Draft;
   friend class Key;
   friend class PagedBody;
+  friend class Sorter;
 
   KeyEditor edit(const Key& key) {
     note_edit();

@@ -7,6 +7,7 @@
 
 #include "spillway/text.h"
 #include "values/member_index.h"
+#include "values/tree_appender.h"
 
 namespace spillway::loader {
 
@@ -22,7 +23,7 @@ void Collector::load() {
 void Collector::collect(const Record& element, bool fits) {
   ++count_;
   if (!fits && !records_) {
-    records_.emplace(loading_.unit, *loading_.key.type);
+    records_.emplace(loading_.unit);
     for (const Record& earlier : small_elements()) add_records(earlier, *records_);
   }
   if (records_) return add_records(element, *records_);
@@ -49,8 +50,8 @@ void Collector::check_distinct(Elements elements) const {
 }
 
 void Collector::build_large() {
-  Tree tree(loading_.draft);
-  tree.set_meta(large_encoding());
+  Tree(loading_.draft).set_meta(large_encoding());
+  TreeAppender tree(loading_.draft);
   std::string previous;
   records_->visit_sorted([&](const Record& record) {
     if (member_index::owns(record.key)) {
@@ -60,6 +61,7 @@ void Collector::build_large() {
     tree.append(record);
     return true;
   });
+  tree.finish();
 }
 
 void Collector::refuse_repeat(std::string_view name) const {

@@ -8,7 +8,6 @@
 
 #include "keyspace/unit.h"
 #include "loader/load_value.h"
-#include "spillway/prefetch.h"
 #include "spillway/text.h"
 
 namespace spillway::loader {
@@ -24,9 +23,14 @@ std::string describe(const RdbRecord& key) {
 
 RdbLoader::RdbLoader(RdbReader& reader, Databases& databases, const Settings& settings,
                      LoadOptions options)
-    : reader_(reader), databases_(databases), settings_(settings), options_(std::move(options)) {}
+    : reader_(reader),
+      databases_(databases),
+      settings_(settings),
+      options_(std::move(options)),
+      writer_(databases.pages().store(),
+              std::clamp(databases.resident_limit() / 16, 256 * kKiB, 16 * kMiB)) {}
 
-bool RdbLoader::load_slice() {
+bool RdbLoader::read_slice() {
   constexpr std::size_t kSliceBytes = 256 * kKiB;
   const Ledger& ledger = databases_.ledger();
   const std::uint64_t end_offset = reader_.offset() + kSliceBytes;
@@ -35,6 +39,23 @@ bool RdbLoader::load_slice() {
     const RdbRecord* const record = reader_.next();
     if (record == nullptr) return false;
     load_record(*record);
+  }
+  return true;
+}
+
+bool RdbLoader::store_keys(std::chrono::milliseconds patience) {
+  if (!stored_.valid()) {
+    stored_ = std::async(std::launch::async, [this] { return writer_.write(cancelled_); });
+  }
+  if (stored_.wait_for(patience) != std::future_status::ready) return false;
+  const std::optional<BulkWriter::Repeat> repeat = stored_.get();
+  for (const auto& [database, target] : targets_) {
+    if (!repeat) {
+      target.keyspace->adopt_stored_keys(target.counts);
+    } else if (target.keyspace->id() == repeat->keyspace) {
+      reader_.fail_at(repeat->origin,
+                      describe({.name = repeat->name, .database = database}) + " comes twice");
+    }
   }
   return true;
 }
@@ -65,31 +86,35 @@ void RdbLoader::load_key(const RdbRecord& key) {
     reader_.fail_at(key.offset, fmt::format("{} needs a higher `databases` setting than {}",
                                             describe(key), databases_.size()));
   }
-  const auto database = static_cast<std::uint32_t>(key.database) + options_.database_offset;
-  Keyspace& keyspace = databases_.at(database);
-  const HashedName name(key.name);
-  // These arrive while the value is read.
-  prefetch(keyspace.resident().table().home_slot(name.hash));
-  prefetch(keyspace.filter_block(name));
-
   Unit unit(databases_, nullptr, UnixMillis());
   Draft draft(unit, *key.type);
   if (!load_value(reader_, key, unit, settings_, draft)) {
     ++loaded_.empty_keys;
     return;
   }
-  if (const Entry* entry = keyspace.load(name, *key.type); entry != nullptr && entry->live()) {
-    reader_.fail_at(key.offset, describe(key) + " comes twice");
-  }
+  Head head = draft.head();
   // No command leaves an earlier time.
-  draft.overwrite(database, key.name,
-                  key.expiry ? std::max(key.expiry, Expiry(from_unix_ms(1))) : std::nullopt);
+  if (key.expiry) head.expiry = std::max(*key.expiry, from_unix_ms(1));
+  auto& [keyspace, counts] = target_of(key);
+  writer_.add(keyspace->id(), {position_of(key.name, keyspace->position_seed()), key.name}, head,
+              key.offset);
+  draft.hand_over(keyspace->id());
+  counts.add(head.expiry.has_value());
   ++loaded_.keys;
-  if (key.idle || key.frequency) {
-    Usage& usage = keyspace.resident().find(name)->usage;
-    keyspace.usage().set(usage, key.idle.value_or(std::chrono::seconds(0)),
-                         key.frequency.value_or(keyspace.usage().frequency(usage)));
+}
+
+RdbLoader::Target& RdbLoader::target_of(const RdbRecord& key) {
+  Target& target = targets_[key.database];
+  if (target.keyspace != nullptr) return target;
+  const auto database = static_cast<std::uint32_t>(key.database) + options_.database_offset;
+  if (const Keyspace& old = databases_.at(database); old.hot().keys + old.cold().keys > 0) {
+    reader_.fail_at(key.offset, describe(key) + " comes after that database was written to");
   }
+  // The writer needs a new keyspace.
+  databases_.flush(database);
+  target.keyspace = &databases_.at(database);
+  target.keyspace->expect_stored_keys();
+  return target;
 }
 
 void RdbLoader::skip(const RdbRecord& record) {
@@ -108,10 +133,11 @@ void RdbLoader::skip(const RdbRecord& record) {
 Loaded load_rdb(RdbReader& reader, Databases& databases, const Settings& settings,
                 const LoadOptions& options) {
   RdbLoader loader(reader, databases, settings, options);
-  for (bool more = true; more;) {
-    more = loader.load_slice();
-    if (options.between_keys) options.between_keys(loader.loaded());
-  }
+  while (loader.read_slice()) options.between_slices();
+  options.before_storing();
+  do {
+    options.between_slices();
+  } while (!loader.store_keys(std::chrono::milliseconds(20)));
   return std::move(loader.loaded());
 }
 

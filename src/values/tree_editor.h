@@ -13,7 +13,7 @@ namespace spillway {
 
 // Makes one change to a tree at a cursor's place, and then keeps the tree in shape: counts right,
 // no node empty, none past its size unless its records force that, and sparse neighbours merged.
-// Nodes are named by their depth on the cursor's path. Private to Tree.
+// Nodes are named by their depth on the cursor's path. Private to Tree and TreeAppender.
 class TreeEditor {
  public:
   TreeEditor(const Cursor& place, const PageSizes& sizes)

@@ -43,7 +43,8 @@ class CheckpointWriter {
   // The log must be synced up to the position in `state`. If the last step fails the process halts,
   // because nobody knows whether the checkpoint is in.
   void commit(const StoreState& state);
-  // For changes to objects that no checkpoint has heard of yet. A checkpoint may be under way.
+  // For objects that no checkpoint has heard of yet, or keyspaces that a start would drop. A
+  // checkpoint may be under way.
   void commit_early();
 
  private:

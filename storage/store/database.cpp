@@ -71,7 +71,7 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.info_log = std::make_shared<ErrorLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
-  // Tables are opened as they are added, never by a read, which ImpatientReads relies on.
+  // Tables are opened as they are added, never by a read, which OnMiss::kFail relies on.
   options.max_open_files = -1;
   options.max_manifest_file_size = 16 * kMiB;
   options.max_background_jobs =
@@ -87,6 +87,8 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.target_file_size_base = 64 * kMiB;
   options.level0_file_num_compaction_trigger = 8;
   options.compaction_options_universal.max_size_amplification_percent = 100;
+  // A bulk load or a growing list writes files that do not overlap, and those need no rewriting.
+  options.compaction_options_universal.allow_trivial_move = true;
   // Ingestion waits for no stall, but would enter the stalled write queue.
   options.level0_slowdown_writes_trigger = 1 << 20;
   options.level0_stop_writes_trigger = 1 << 20;

@@ -93,10 +93,18 @@ inline PageId parse_page_key(ValueType type, std::string_view key) {
   return {load_big_endian(key.data() + 1), load_big_endian(key.data() + kPrefixBytes), type};
 }
 
+inline void append_due(ByteBuffer& out, UnixMillis due) {
+  append_big_endian(out, static_cast<std::uint64_t>(to_unix_ms(due)) ^ kSignBit);
+}
+
+inline UnixMillis load_due(const char* bytes) {
+  return from_unix_ms(static_cast<std::int64_t>(load_big_endian(bytes) ^ kSignBit));
+}
+
 inline void append_expiry_key(ByteBuffer& out, KeyspaceId keyspace, UnixMillis due,
                               std::string_view name) {
   append_keyspace_prefix(out, keyspace);
-  append_big_endian(out, static_cast<std::uint64_t>(to_unix_ms(due)) ^ kSignBit);
+  append_due(out, due);
   out.append(name);
 }
 
@@ -106,9 +114,8 @@ inline ExpiryRecord parse_expiry(std::string_view key, std::string_view value) {
   if (key.size() < kPrefixBytes + 8 || type >= kTypeCount) {
     throw StorageError("a stored expiry is malformed");
   }
-  const auto due = static_cast<std::int64_t>(load_big_endian(key.data() + kPrefixBytes) ^ kSignBit);
-  return {from_unix_ms(due), key.substr(kPrefixBytes + 8), static_cast<ValueType>(type),
-          (flags & kNeedsHead) == 0};
+  return {load_due(key.data() + kPrefixBytes), key.substr(kPrefixBytes + 8),
+          static_cast<ValueType>(type), (flags & kNeedsHead) == 0};
 }
 
 }  // namespace spillway::records

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "spillway/byte_buffer.h"
 #include "spillway/error.h"
 #include "storage/file/file_appender.h"
 
@@ -15,7 +16,7 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 using rocksdb::Slice;
 
-thread_local bool impatient = false;
+thread_local OnMiss on_miss = OnMiss::kWait;
 
 // No exception may pass through RocksDB.
 template <typename Action>
@@ -59,10 +60,17 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
 
   IOStatus Read(std::uint64_t offset, std::size_t bytes, const IOOptions&, Slice* result,
                 char* scratch, IODebugContext*) const override {
-    if (!impatient) return read_into(*file_, offset, {scratch, bytes}, result);
+    // It must start on a page that the first read has not asked for.
+    constexpr std::size_t kPageBytes = 4 * kKiB;
+    constexpr std::size_t kReadOnBytes = 256 * kKiB;
+    if (on_miss == OnMiss::kWait) return read_into(*file_, offset, {scratch, bytes}, result);
     const bool cached = file_->read_if_cached(offset, {scratch, bytes});
     *result = Slice(scratch, cached ? bytes : 0);
-    return cached ? IOStatus::OK() : IOStatus::Busy();
+    if (cached) return IOStatus::OK();
+    if (on_miss == OnMiss::kFail) return IOStatus::Busy();
+    ByteBuffer unused;
+    file_->read_if_cached(offset + bytes + kPageBytes, unused.room(kReadOnBytes));
+    return read_into(*file_, offset, {scratch, bytes}, result);
   }
 
  private:
@@ -203,8 +211,8 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
 
 }  // namespace
 
-ImpatientReads::ImpatientReads() { impatient = true; }
-ImpatientReads::~ImpatientReads() { impatient = false; }
+TableReads::TableReads(OnMiss action) { on_miss = action; }
+TableReads::~TableReads() { on_miss = OnMiss::kWait; }
 
 std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files) {
   return std::make_shared<AdaptedFileSystem>(files);

@@ -2,6 +2,7 @@
 
 #include <rocksdb/file_system.h>
 
+#include <cstdint>
 #include <memory>
 
 #include "storage/file/file_system.h"
@@ -11,14 +12,23 @@ namespace spillway {
 // Lets RocksDB do its file access through ours, which must outlive it.
 std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files);
 
-// While one lives, this thread's reads of tables fail instead of waiting for the disk, which starts
-// on them all the same. So one thread can have many reads under way, and then repeat them.
-class ImpatientReads {
+// What a read of a table does when the kernel's cache lacks its bytes.
+enum class OnMiss : std::uint8_t {
+  kWait,
+  // The disk starts on it all the same, so one thread can have many reads under way, and then
+  // repeat them.
+  kFail,
+  // Waits, and has the disk read on beyond it.
+  kReadOn,
+};
+
+// While one lives, it decides that for this thread.
+class TableReads {
  public:
-  ImpatientReads();
-  ImpatientReads(const ImpatientReads&) = delete;
-  ImpatientReads& operator=(const ImpatientReads&) = delete;
-  ~ImpatientReads();
+  explicit TableReads(OnMiss action);
+  TableReads(const TableReads&) = delete;
+  TableReads& operator=(const TableReads&) = delete;
+  ~TableReads();
 };
 
 }  // namespace spillway

@@ -53,7 +53,7 @@ std::vector<std::size_t> read_impatiently(std::size_t count, ReadOne read) {
   rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
   std::vector<std::size_t> unread;
   for (std::size_t index = 0; index < count; ++index) {
-    const ImpatientReads impatient;
+    const TableReads impatient(OnMiss::kFail);
     if (!read(index).ok()) unread.push_back(index);
   }
   return unread;
@@ -96,12 +96,17 @@ std::optional<StoreState> Store::read_state() const {
 }
 
 void Store::read_heads(std::span<const HeadQuery> keys,
-                       absl::FunctionRef<void(std::size_t, const Head&)> found) const {
+                       absl::FunctionRef<void(std::size_t, const Head&)> found,
+                       Spacing spacing) const {
   ByteBuffer scratch;
-  read_side_by_side(*database_, keys.size(), [&](std::size_t index) {
+  const auto read = [&](std::size_t index) {
     return read_head(*database_, keys[index], scratch,
                      [&](const Head& head) { found(index, head); });
-  });
+  };
+  if (spacing == Spacing::kScattered) return read_side_by_side(*database_, keys.size(), read);
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
+  const TableReads sweeping(OnMiss::kReadOn);
+  for (std::size_t index = 0; index < keys.size(); ++index) database_->check(read(index), "read");
 }
 
 void Store::read_pages(std::span<const PageId> pages, FoundPage found,
@@ -141,6 +146,10 @@ Store::Usage Store::usage() const {
   }
   return usage;
 }
+
+FileSystem& Store::files() const { return database_->files; }
+
+const std::string& Store::path() const { return database_->path; }
 
 std::size_t Store::cached_bytes() const { return database_->cache->GetUsage(); }
 

@@ -64,6 +64,9 @@ class Store {
     std::size_t sorted_runs = 0;
   };
 
+  // Of keys that are read together. Dense ones are in order, and a few blocks apart on the disk.
+  enum class Spacing : std::uint8_t { kScattered, kDense };
+
   static bool exists(FileSystem& files, const std::string& data_directory);
 
   // Creates it if it is missing.
@@ -76,7 +79,8 @@ class Store {
   // Calls `found` for those of `keys` that exist, in any order. Their reads from the disk overlap.
   // A key that a checkpoint changes meanwhile may be missed: callers know such keys from memory.
   void read_heads(std::span<const HeadQuery> keys,
-                  absl::FunctionRef<void(std::size_t index, const Head& head)> found) const;
+                  absl::FunctionRef<void(std::size_t index, const Head& head)> found,
+                  Spacing spacing = Spacing::kScattered) const;
 
   using FoundPage = absl::FunctionRef<void(std::size_t index, std::string_view bytes)>;
   // The same for pages. Without a snapshot, it reads the store as it is now.
@@ -89,6 +93,9 @@ class Store {
   std::size_t cached_bytes() const;
   void resize_cache(std::size_t bytes);
 
+  // Where it lives, which is the place for large temporary files too.
+  FileSystem& files() const;
+  const std::string& path() const;
   Database& database() const { return *database_; }
 
  private:

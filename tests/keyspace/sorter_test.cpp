@@ -22,7 +22,7 @@ TEST(SorterTest, RecordsComeInOrderAndEqualKeysAsTheyCame) {
   using Records = std::vector<std::pair<std::string, std::string>>;
   for (const std::size_t count : {0U, 100U, 40'000U}) {
     Unit unit(databases, nullptr, {});
-    Sorter sorter(unit, ValueType::kList);
+    Sorter sorter(unit);
     Records records(count);
     for (auto& [key, value] : records) {
       for (std::uint64_t size = random.below(12); size > 0; --size)

@@ -97,7 +97,7 @@ void list(CommandContext& ctx) {
   }
   const auto top = open_existing<TopK>(ctx, Lookup::kRead, kMissing);
   const LeaderHeap heap = top.heap();
-  Sorter leaders(ctx.unit(), TopK::kType);
+  Sorter leaders(ctx.unit());
   for (std::uint32_t place = 0; place < top.header().k; ++place) {
     const LeaderHeap::Entry entry = heap.at(place);
     if (entry.count == 0) continue;

@@ -67,7 +67,7 @@ void visit_matches(Unit& unit, const SortedSet& places, const Search& search,
   const std::uint64_t flip = search.order == Order::kFarthestFirst ? ~std::uint64_t{0} : 0;
   const bool few = !search.any && wanted <= unit.scratch_bytes() / sizeof(std::uint64_t);
   Shortlist shortlist(few ? wanted : 0);
-  Sorter sorter(unit, SortedSet::kType);
+  Sorter sorter(unit);
   visit_area(places, area, search.any ? wanted : kNoLimit,
              [&](SortedSet::Element element, double /*score*/, double meters) {
                const std::uint64_t position = std::bit_cast<std::uint64_t>(meters) ^ flip;

@@ -46,7 +46,7 @@ class Merge {
 };
 
 void visit_union_keys(Unit& unit, Sets sets, absl::FunctionRef<void(std::string_view)> visit) {
-  Sorter compact(unit, Set::kType);
+  Sorter compact(unit);
   for (const Set* set : sets) {
     if (set->in_index_order()) continue;
     for (Set::Walk place = set->walk(); place.valid(); place.next()) {

@@ -15,8 +15,7 @@ namespace {
 // elements; under ALPHA, equal weights are left as they came, after any that are missing.
 class Ranking {
  public:
-  Ranking(Unit& unit, const SortRequest& request)
-      : sorter_(unit, ValueType::kList), request_(request) {}
+  Ranking(Unit& unit, const SortRequest& request) : sorter_(unit), request_(request) {}
 
   void add(std::string_view element, std::optional<std::string_view> weight) {
     key_.clear();

@@ -33,7 +33,7 @@ void put_smallest_first(Operands operands) {
 // Brings together the scores that each member is given.
 class ScoreGatherer {
  public:
-  explicit ScoreGatherer(Unit& unit) : sorter_(unit, SortedSet::kType) {}
+  explicit ScoreGatherer(Unit& unit) : sorter_(unit) {}
 
   template <typename Adjust>
   void add(const Operand& operand, Adjust adjust) {

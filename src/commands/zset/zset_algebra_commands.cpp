@@ -96,7 +96,7 @@ void list_result(CommandContext& ctx) {
   parse_options(ctx.args(), expression.end(), [&](OptionParser& option) {
     return option.flag("withscores", with_scores) || expression.take(option);
   });
-  Sorter sorter(ctx.unit(), SortedSet::kType);
+  Sorter sorter(ctx.unit());
   expression.visit_result([&](std::string_view member, double score) {
     sorter.add({SortedSet::score_key(score, member), {}});
     return true;

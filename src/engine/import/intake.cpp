@@ -112,9 +112,8 @@ void Intake::command(const AofCommand& command) {
 }
 
 void Intake::load(RdbReader& reader, Expiry drop_expired_before) {
-  loader::LoadOptions options{
-      .drop_expired_before = drop_expired_before,
-      .between_keys = [&](const loader::Loaded&) { reach(reader.offset()); }};
+  loader::LoadOptions options{.drop_expired_before = drop_expired_before,
+                              .between_slices = [&] { reach(reader.offset()); }};
   if (job_.skip_unsupported) {
     options.on_skip = [&](const RdbRecord& record) {
       ++report_.skipped[std::string(record.type_name)];

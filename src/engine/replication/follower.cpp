@@ -80,14 +80,12 @@ void Follower::agree(Agreement agreement) {
 }
 
 bool Follower::load() {
-  if (sync_->loading()) {
-    if (const auto refusal = parts_.gate.refusal(/*grows_data=*/true)) throw StorageError(*refusal);
-    if (!parts_.gate.open()) return false;
-    sync_->load_slice();
+  if (const auto refusal = parts_.gate.refusal(/*grows_data=*/true)) throw StorageError(*refusal);
+  if (!parts_.gate.open()) return false;
+  if (!sync_->advance()) {
     parts_.sync.databases.spill(parts_.sync.databases.excess_bytes());
-    return true;
+    return sync_->reading();
   }
-  if (!sync_->ready()) return false;
   parts_.replicas.drop_all("our data is being replaced");
   spdlog::info("Following the primary, with its {} keys in place of ours", sync_->publish());
   sync_.reset();

@@ -15,16 +15,14 @@ FullSync::FullSync(const Parts& parts, Agreement agreement)
       loader_(reader_, parts.databases, parts.settings,
               {.database_offset = parts.settings.databases}) {}
 
-FullSync::~FullSync() {
-  const std::uint32_t count = parts_.settings.databases;
-  for (std::uint32_t index = 0; index < count; ++index) parts_.databases.flush(count + index);
-}
-
-void FullSync::load_slice() {
-  loading_ = loader_.load_slice();
-  if (loading_) return;
+bool FullSync::advance() {
+  if (!reading_) return *settled_ && loader_.store_keys(std::chrono::milliseconds(0));
+  reading_ = loader_.read_slice();
+  if (reading_) return false;
+  agreement_.file->truncate(0);
   parts_.snapshots.request(
       [settled = settled_](const Snapshot&, const StoreState&) { *settled = true; });
+  return false;
 }
 
 std::uint64_t FullSync::publish() {
@@ -41,10 +39,8 @@ std::uint64_t FullSync::publish() {
     const std::uint32_t count = parts_.settings.databases;
     std::set<std::uint32_t> used;
     for (const std::uint32_t index : parts_.databases.in_use()) used.insert(index % count);
-    for (const std::uint32_t index : used) {
-      unit.swap_databases(index, count + index);
-      parts_.databases.flush(count + index);
-    }
+    for (const std::uint32_t index : used) unit.swap_databases(index, count + index);
+    parts_.databases.drop_staged();
     unit.note_replacement();
     unit.set_libraries(
         std::make_shared<const std::vector<std::string>>(std::move(loaded.libraries)));
@@ -54,6 +50,7 @@ std::uint64_t FullSync::publish() {
     // Later commits would be replayed on the old data.
     halt(std::string("a full sync could not be stored: ") + error.what());
   }
+  parts_.warmer.restart();
   return loaded.keys;
 }
 

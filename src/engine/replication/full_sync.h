@@ -6,6 +6,7 @@
 #include "engine/checkpointer.h"
 #include "engine/replication/handshake.h"
 #include "engine/replication/history.h"
+#include "engine/warmer.h"
 #include "loader/load_rdb.h"
 
 namespace spillway {
@@ -21,18 +22,18 @@ class FullSync {
     SnapshotQueue& snapshots;
     BaseRewriter& rewriter;
     AofDirectory& aof;
+    Warmer& warmer;
     const Settings& settings;
   };
 
   // Throws StorageError, as all its calls do.
   FullSync(const Parts& parts, Agreement agreement);
-  // Drops what is staged.
-  ~FullSync();
+  ~FullSync() { parts_.databases.drop_staged(); }
 
-  bool loading() const { return loading_; }
-  void load_slice();
-  // Once it has loaded: whether little is left for `publish` to checkpoint.
-  bool ready() const { return *settled_; }
+  // While it is, each `advance` has work to do. After that, other threads have.
+  bool reading() const { return reading_; }
+  // True once all is staged, and little is left for `publish` to checkpoint.
+  bool advance();
   // Returns the number of keys.
   std::uint64_t publish();
 
@@ -43,7 +44,7 @@ class FullSync {
   Agreement agreement_;
   RdbReader reader_;
   loader::RdbLoader loader_;
-  bool loading_ = true;
+  bool reading_ = true;
   const std::shared_ptr<bool> settled_ = std::make_shared<bool>(false);
 };
 

@@ -42,7 +42,7 @@ void Replication::change_role(const std::optional<Endpoint>& primary, bool hands
     spdlog::info("Now a replica of {} port {}", quote(primary->host), primary->port);
     follower_.emplace(
         Follower::Parts{{parts_.databases, history_, parts_.checkpointer, parts_.snapshots,
-                         parts_.rewriter, parts_.directory.aof(), parts_.settings},
+                         parts_.rewriter, parts_.directory.aof(), parts_.warmer, parts_.settings},
                         replicas_,
                         parts_.committer,
                         parts_.gate,
