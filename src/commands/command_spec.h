@@ -118,6 +118,8 @@ struct CommandSpec {
   // Only the categories that do not follow from the flags.
   Acl acl = Acl::kNone;
   std::array<KeySpec, 3> keys{};
+  // Up to two arguments that are likely to name members of its first key, for prefetching.
+  std::array<std::uint8_t, 2> members{};
   // Who hears of its edits.
   Audience audience = Audience::kEveryone;
   // The keyspace event for its first key, if its handler edits and announces none. Its own name

@@ -32,6 +32,7 @@ spillway_add_library(spillway_engine
   known_dumps.cpp
   log_runner.cpp
   logging.cpp
+  member_prefetcher.cpp
   memory_budget.cpp
   page_fetcher.cpp
   page_warmer.cpp

@@ -104,6 +104,7 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
   wanted_.clear();
   Keyspace* keyspace = &databases_.at(database);
   bool any_cold = keyspace->cold().keys > 0;
+  bool any_members = false;
   auto end = static_cast<std::uint32_t>(first);
   for (; end < batch.size() && wanted_.size() < kJobKeysMax; ++end) {
     const Request& request = batch[end];
@@ -115,6 +116,7 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
       if (index < databases_.size()) keyspace = &databases_.at(static_cast<std::uint32_t>(index));
       any_cold = any_cold || keyspace->cold().keys > 0;
     }
+    any_members = any_members || request.spec->members[0] != 0;
     request.spec->for_each_key(args, [&](std::size_t index) {
       if (wanted_.size() == kJobKeysMax) return;
       const HashedName name(args.bytes(index));
@@ -122,6 +124,7 @@ Fetcher::Plan Fetcher::look_ahead(const RequestBatch& batch, std::size_t first,
     });
   }
   prefetch_entries();
+  if (any_members) prefetch_members(batch);
 
   const bool none_blind =
       blind_writes_too ||
@@ -166,6 +169,18 @@ void Fetcher::prefetch_entries() {
   for (const Wanted& key : wanted_) {
     if (key.address != nullptr) touch_two_lines(key.address);
   }
+}
+
+void Fetcher::prefetch_members(const RequestBatch& batch) {
+  for (const Wanted& key : wanted_) {
+    if (key.address == nullptr) continue;
+    const Request& request = batch[key.request];
+    for (const std::size_t index : request.spec->members) {
+      if (index == 0 || index >= request.word_count) break;
+      members_.add(*static_cast<const Entry*>(key.address), batch.arguments(request).bytes(index));
+    }
+  }
+  members_.run();
 }
 
 std::shared_ptr<Fetcher::Job> Fetcher::collect_cold(const RequestBatch& batch,

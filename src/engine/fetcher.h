@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/mailbox.h"
+#include "engine/member_prefetcher.h"
 #include "engine/request_batch.h"
 #include "keyspace/databases.h"
 #include "spillway/worker_pool.h"
@@ -50,6 +51,7 @@ class Fetcher {
   };
 
   void prefetch_entries();
+  void prefetch_members(const RequestBatch& batch);
   std::shared_ptr<Job> collect_cold(const RequestBatch& batch, bool blind_writes_too);
   std::size_t lanes_for(const Job& job) const;
   std::size_t install(const Job& job);
@@ -60,6 +62,7 @@ class Fetcher {
   Mailbox& mailbox_;
   const CommandSpec* select_;
   std::vector<Wanted> wanted_;
+  MemberPrefetcher members_{databases_.pages()};
   std::size_t jobs_under_way_ = 0;
   // The recent peak of a value's size. Large values are read few at a time, to keep to the cap.
   std::size_t typical_bytes_ = 16 * kKiB;

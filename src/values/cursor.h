@@ -30,6 +30,11 @@ class Cursor {
     --index_;
   }
 
+  // The root follows the head's metadata, which starts with its size.
+  static std::size_t root_offset(std::string_view head) {
+    return head.empty() ? 0 : 1 + std::size_t{load<std::uint8_t>(head.data())};
+  }
+
  private:
   friend class Tree;
   friend class TreeEditor;
@@ -45,10 +50,6 @@ class Cursor {
 
   Cursor(Body& body, Node root) : body_(&body), leaf_(root) {}
 
-  // The root follows the head's metadata, which starts with its size.
-  static std::size_t root_offset(std::string_view head) {
-    return head.empty() ? 0 : 1 + std::size_t{load<std::uint8_t>(head.data())};
-  }
   static Node node_at(Body& body, PageNumber page) {
     if (page != kRoot) return Node(body.page(page));
     return Node(body.head().bytes.substr(root_offset(body.head().bytes)));

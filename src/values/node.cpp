@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "spillway/error.h"
+#include "spillway/prefetch.h"
 
 namespace spillway {
 namespace {
@@ -14,6 +15,10 @@ constexpr std::size_t kNarrowOffsetMax = std::numeric_limits<std::uint16_t>::max
 // The first eight bytes, padded with zeros. Keys whose words differ sort as those do.
 std::uint64_t first_word(std::string_view key) {
   if (key.size() >= 8) return load_big_endian(key.data());
+  if (key.size() >= 4) {
+    const std::uint64_t last = load_big_endian(&key[key.size() - 4], 4);
+    return load_big_endian(key.data(), 4) << 32 | last << (64 - 8 * key.size());
+  }
   std::uint64_t word = 0;
   for (std::size_t i = 0; i < key.size(); ++i) {
     word |= std::uint64_t{load<std::uint8_t>(&key[i])} << (56 - 8 * i);
@@ -71,18 +76,49 @@ std::string Node::encode(unsigned level, std::span<const Record> records) {
   return bytes;
 }
 
-[[gnu::flatten]] std::size_t Node::lower_bound(std::string_view key) const {
-  return count_below<false>(0, key);
+[[gnu::flatten]] Node::KeySpan Node::span_of(std::size_t index, KeySpan own) const {
+  if (index > 0) own.low = first_word(record(index).key);
+  if (index + 1 < count_) own.high = first_word(record(index + 1).key);
+  return own;
+}
+
+// A search meets its cache misses one after another. Asked for at once, they overlap.
+[[gnu::flatten]] Node::Window Node::prefetch_near(std::string_view key, KeySpan span) const {
+  constexpr std::size_t kLineBytes = 64;
+  Window window{0, count_};
+  if (const std::uint64_t word = first_word(key); span.low < word && word < span.high) {
+    const double share =
+        static_cast<double>(word - span.low) / static_cast<double>(span.high - span.low);
+    const auto guess = static_cast<std::size_t>(share * count_);
+    // About twice the standard deviation of a random key's place.
+    const std::size_t reach = 4 + count_ / 16;
+    window = {guess - std::min(guess, reach), std::min<std::size_t>(guess + reach, count_)};
+  }
+  if (bytes().size() > 2 * kLineBytes * count_) {
+    for (std::size_t index = window.first; index < window.end; ++index) prefetch(start_of(index));
+  } else {
+    const std::size_t end = boundary(window.end);
+    for (std::size_t at = boundary(window.first); at < end; at += kLineBytes) prefetch(data_ + at);
+  }
+  return window;
+}
+
+[[gnu::flatten]] std::size_t Node::lower_bound(std::string_view key, Window likely) const {
+  const std::size_t found = count_below<false>(likely, key);
+  if (found > likely.first && found < likely.end) return found;
+  const Window rest = found == likely.end ? Window{found, count_} : Window{0, found};
+  return count_below<false>(rest, key);
 }
 
 [[gnu::flatten]] std::size_t Node::child_for(std::string_view key) const {
-  return count_below<true>(1, key) - 1;
+  return count_below<true>({1, count_}, key) - 1;
 }
 
 // Which way a search goes cannot be predicted, so it takes no branch on that.
 template <bool kInner>
-std::size_t Node::count_below(std::size_t first, std::string_view key) const {
-  if (first >= count_) return first;
+std::size_t Node::count_below(Window window, std::string_view key) const {
+  std::size_t first = window.first;
+  if (first >= window.end) return first;
   const std::uint64_t word = first_word(key);
   const auto below = [&](std::size_t index) -> std::size_t {
     const std::string_view other = record(index).key;
@@ -93,7 +129,7 @@ std::size_t Node::count_below(std::size_t first, std::string_view key) const {
     }
     return other_word < word ? 1 : 0;
   };
-  for (std::size_t left = count_ - first; left > 1; left -= left / 2) {
+  for (std::size_t left = window.end - first; left > 1; left -= left / 2) {
     first += below(first + left / 2 - 1) * (left / 2);
   }
   return first + below(first);

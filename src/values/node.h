@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -69,8 +70,23 @@ class Node {
     return load<PageLink>(data_ + end_offset(index) - sizeof(PageLink));
   }
 
-  // The first record of a leaf whose key is not less than `key`.
-  std::size_t lower_bound(std::string_view key) const;
+  // The first eight bytes of a node's keys, as numbers, lie between these.
+  struct KeySpan {
+    std::uint64_t low = 0;
+    std::uint64_t high = std::numeric_limits<std::uint64_t>::max();
+  };
+  // That of an inner node's child.
+  KeySpan span_of(std::size_t index, KeySpan own) const;
+
+  // From the first record up to, but without, the end.
+  struct Window {
+    std::size_t first = 0;
+    std::size_t end = 0;
+  };
+  // Starts to load the records of a leaf among which `key` falls if its keys are evenly spread.
+  Window prefetch_near(std::string_view key, KeySpan span) const;
+  // The first record of a leaf whose key is not less than `key`. It looks in `likely` first.
+  std::size_t lower_bound(std::string_view key, Window likely) const;
   // The record of an inner node under which `key` belongs.
   std::size_t child_for(std::string_view key) const;
 
@@ -129,7 +145,7 @@ class Node {
   }
   // In an inner node, equal keys count too.
   template <bool kInner>
-  std::size_t count_below(std::size_t first, std::string_view key) const;
+  std::size_t count_below(Window window, std::string_view key) const;
 
   const char* begin_ = nullptr;
   const char* table_ = nullptr;

@@ -2,22 +2,10 @@
 
 #include <string>
 
-#include "spillway/prefetch.h"
 #include "values/tree_editor.h"
 
 namespace spillway {
 namespace {
-
-// A search meets its cache misses one after another. Asked for at once, they overlap.
-void prefetch_keys(const Node& leaf) {
-  constexpr std::size_t kLineBytes = 64;
-  const std::string_view bytes = leaf.bytes();
-  if (bytes.size() > 2 * kLineBytes * leaf.count()) {
-    for (std::size_t index = 0; index < leaf.count(); ++index) prefetch(leaf.start_of(index));
-  } else if (bytes.size() <= kSmallPages.leaf_bytes) {
-    for (std::size_t at = kLineBytes; at < bytes.size(); at += kLineBytes) prefetch(&bytes[at]);
-  }
-}
 
 // Makes the links of a copied node lead to copies.
 void copy_children(Body& source, Body& target, std::string& bytes, std::size_t node_offset) {
@@ -60,11 +48,15 @@ Cursor Tree::at(std::uint64_t rank) const {
 
 [[gnu::flatten]] Cursor Tree::find(std::string_view key) const {
   Cursor cursor(*body_, root());
-  while (cursor.leaf_.level() > 0) {
-    cursor.descend(cursor.leaf_.child_for(key));
-    if (cursor.leaf_.level() == 0) prefetch_keys(cursor.leaf_);
+  const Node& node = cursor.leaf_;
+  Node::KeySpan span;
+  while (node.level() > 0) {
+    const std::size_t index = node.child_for(key);
+    span = node.span_of(index, span);
+    cursor.descend(index);
   }
-  cursor.index_ = cursor.leaf_.lower_bound(key);
+  cursor.index_ = node.lower_bound(
+      key, cursor.depth_ > 0 ? node.prefetch_near(key, span) : Node::Window{0, node.count()});
   cursor.valid_ = cursor.index_ < cursor.leaf_.count() && cursor.key() == key;
   return cursor;
 }

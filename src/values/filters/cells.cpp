@@ -29,8 +29,7 @@ std::string_view Cells::bytes_of(PageNumber page) const {
 
 Node Cells::node_at(PageNumber page) const {
   const std::string_view bytes = bytes_of(page);
-  // In the head, the root follows the metadata and its size.
-  return Node(page == kHead ? bytes.substr(1U + load<std::uint8_t>(bytes.data())) : bytes);
+  return Node(page == kHead ? bytes.substr(Cursor::root_offset(bytes)) : bytes);
 }
 
 // All searches go down in step, so that a level costs one wait for the disk.
