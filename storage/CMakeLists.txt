@@ -41,6 +41,7 @@ spillway_add_library(spillway_storage
   store/compaction.cpp
   store/cursors.cpp
   store/database.cpp
+  store/head_batch.cpp
   store/inspection.cpp
   store/position.cpp
   store/rocksdb_file_system.cpp

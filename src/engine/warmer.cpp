@@ -5,33 +5,17 @@
 #include <optional>
 #include <string>
 
-#include "storage/store/cursors.h"
+#include "storage/store/head_batch.h"
 
 namespace spillway {
 
 struct Warmer::Reading {
-  struct Item {
-    std::size_t name_size = 0;
-    std::size_t value_size = 0;
-    // Without its bytes.
-    Head head;
-  };
-
   void read_batch(const Store& store) {
     constexpr std::size_t kBatchKeys = 1024;
     constexpr std::size_t kBatchBytes = 256 * kKiB;
-    items.clear();
-    bytes.clear();
     try {
       if (!cursor) cursor.emplace(Snapshot(store), keyspace, PlacedName{resume_at}, Walk::kLong);
-      for (; cursor->valid() && items.size() < kBatchKeys && bytes.size() < kBatchBytes;
-           cursor->next()) {
-        const Head head = cursor->head();
-        bytes.append(cursor->key().name);
-        bytes.append(head.bytes);
-        items.push_back({cursor->key().name.size(), head.bytes.size(), head});
-        items.back().head.bytes = {};
-      }
+      batch.read(*cursor, kBatchBytes, kBatchKeys);
       finished = !cursor->valid();
     } catch (const StorageError& error) {
       spdlog::error("Warming memory failed: {}", error.what());
@@ -44,9 +28,7 @@ struct Warmer::Reading {
   std::optional<HeadCursor> cursor;
   // Taken before the cursor was made.
   ReadTicket ticket;
-  std::vector<Item> items;
-  // Each item's name and then its value.
-  ByteBuffer bytes;
+  HeadBatch batch;
   bool finished = false;
   bool failed = false;
 };
@@ -131,14 +113,10 @@ void Warmer::install_batch() {
   }
 
   Keyspace& keyspace = databases_.at(*index);
+  const std::vector<HeadBatch::Item>& items = reading_->batch.items();
   std::vector<HashedName> names;
-  names.reserve(reading_->items.size());
-  const char* next = reading_->bytes.data();
-  for (Reading::Item& item : reading_->items) {
-    names.emplace_back(std::string_view(next, item.name_size));
-    item.head.bytes = {next + item.name_size, item.value_size};
-    next += item.name_size + item.value_size;
-  }
+  names.reserve(items.size());
+  for (const HeadBatch::Item& item : items) names.emplace_back(item.name);
   for (const HashedName& name : names) {
     touch(keyspace.resident().table().home_slot(name.hash));
     if (const void* block = keyspace.filter_block(name)) touch(block);
@@ -146,7 +124,7 @@ void Warmer::install_batch() {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!keyspace.is_cold(names[i])) continue;
     if (filling_) {
-      keyspace.admit(names[i], &reading_->items[i].head);
+      keyspace.admit(names[i], &items[i].head);
     } else {
       keyspace.note_stored_name(names[i]);
     }

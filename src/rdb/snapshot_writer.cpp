@@ -1,9 +1,11 @@
 #include "rdb/snapshot_writer.h"
 
 #include <algorithm>
+#include <future>
 
 #include "rdb/snapshot_body.h"
 #include "rdb/value_writers.h"
+#include "storage/store/head_batch.h"
 
 namespace spillway::rdb {
 namespace {
@@ -15,13 +17,21 @@ struct SnapshotWalks {
   const StoreState& state;
   const std::atomic<bool>& cancelled;
 
+  // Reading them takes as long as writing them, so another thread does that meanwhile.
   template <typename Visit>
   void visit_keys(const StoredDatabase& database, Visit visit) const {
-    for (HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong); heads.valid();
-         heads.next()) {
+    HeadCursor heads(snapshot, database.keyspace, {}, Walk::kLong);
+    const auto read = [&](HeadBatch& batch) { batch.read(heads, kMiB, 8192); };
+    HeadBatch current;
+    HeadBatch next;
+    for (read(current); !current.items().empty(); std::swap(current, next)) {
       if (cancelled.load(std::memory_order_relaxed)) throw SnapshotBody::Cancelled();
-      SnapshotBody body(store, snapshot, heads.head(), cancelled);
-      visit(heads.key().name, body);
+      std::future<void> next_read = std::async(std::launch::async, read, std::ref(next));
+      for (const auto& [name, head] : current.items()) {
+        SnapshotBody body(store, snapshot, head, cancelled);
+        visit(name, body);
+      }
+      next_read.get();
     }
   }
 

@@ -40,5 +40,47 @@ TEST(SorterTest, RecordsComeInOrderAndEqualKeysAsTheyCame) {
   }
 }
 
+TEST(SorterTest, RangesHoldEachRecordOnceAndInOrder) {
+  const TempDirectory directory;
+  const std::string path = directory.path();
+  ExternalSorter sorter(posix_file_system(), path);
+  FastRandom random(2);
+  std::vector<std::string> keys(30'000);
+  for (std::string& key : keys) {
+    // Many share a prefix, and so straddle the places where reading can start.
+    key = std::to_string(random.below(40)) + "........" + std::to_string(random.below(1000));
+    if (sorter.batch_bytes() > 100 * kKiB) sorter.write_batch();
+    sorter.add(key, "value");
+  }
+  const std::vector<ExternalSorter::Range> ranges = sorter.split(4);
+  EXPECT_EQ(ranges.size(), 4U);
+  std::vector<std::string> sorted;
+  for (const ExternalSorter::Range& range : ranges) {
+    sorter.visit_sorted(range, [&](const FramedRecord& record) {
+      sorted.emplace_back(record.key());
+      return true;
+    });
+  }
+  std::ranges::sort(keys);
+  EXPECT_TRUE(sorted == keys);
+}
+
+TEST(SorterTest, BatchThatCannotBeWrittenIsNotLost) {
+  const TempDirectory directory;
+  const std::string missing = directory / "missing";
+  ExternalSorter sorter(posix_file_system(), missing);
+  sorter.add("b", "1");
+  sorter.write_batch();
+  sorter.add("a", "2");
+  EXPECT_THROW(sorter.write_batch(), StorageError);
+  sorter.add("b", "3");
+  std::string values;
+  sorter.visit_sorted([&](const FramedRecord& record) {
+    values += record.value();
+    return true;
+  });
+  EXPECT_EQ(values, "213");
+}
+
 }  // namespace
 }  // namespace spillway

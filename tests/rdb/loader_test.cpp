@@ -9,6 +9,7 @@
 #include "keyspace/unit.h"
 #include "loader/load_rdb.h"
 #include "storage/rdb/module_items.h"
+#include "storage/store/cursors.h"
 #include "support/temp_directory.h"
 #include "values/zset/sorted_set.h"
 
@@ -87,6 +88,43 @@ TEST_F(LoaderTest, KeyThatComesTwiceIsRefused) {
   put_string("a");
   put_string("a");
   EXPECT_THAT(refusal(), HasSubstr("offset 18: the key \"a\" in database 0 comes twice"));
+}
+
+TEST_F(LoaderTest, KeyThatComesAgainMuchLaterAsAnotherTypeIsRefused) {
+  put_string("a", from_unix_ms(5));
+  for (int index = 0; index < 20'000; ++index) put_string(std::to_string(index));
+  out_.begin_key(TypeByte::kSet, "a", from_unix_ms(5));
+  out_.put_length(1);
+  out_.put_string("member");
+  EXPECT_THAT(refusal(), HasSubstr("the key \"a\" in database 0 comes twice"));
+}
+
+TEST_F(LoaderTest, KeysBeyondMemoryReachTheStoreWithTheirCountsAndExpiries) {
+  constexpr int kKeys = 60'000;
+  for (int index = 0; index < kKeys; ++index) {
+    if (index % 10'000 == 0) out_.select_database(index % 20'000 == 0 ? 5 : 1, 0, 0);
+    put_string("{tag}" + std::to_string(index),
+               index % 2 == 0 ? Expiry(from_unix_ms(kKeys - index)) : std::nullopt);
+  }
+  load();
+  EXPECT_EQ(databases_.hot().keys, 0U);
+  for (const std::uint32_t database : {1U, 5U}) {
+    const Keyspace& keyspace = databases_.at(database);
+    EXPECT_EQ(keyspace.cold(), (KeyCounts{kKeys / 2, kKeys / 4}));
+    KeyCounts stored;
+    const Snapshot snapshot(store_);
+    for (HeadCursor heads(snapshot, keyspace.id(), {}, Walk::kLong); heads.valid(); heads.next()) {
+      ++stored.keys;
+    }
+    for (ExpiryCursor due(snapshot, keyspace.id(), UnixMillis::min(), {}); due.valid();
+         due.next()) {
+      ASSERT_EQ(due.record().name, "{tag}" + std::to_string(kKeys - to_unix_ms(due.record().due)));
+      ++stored.expiring;
+    }
+    EXPECT_EQ(stored, keyspace.cold());
+  }
+  EXPECT_EQ(find(5, "{tag}40000").expiry(), from_unix_ms(20'000));
+  EXPECT_FALSE(find(1, "{tag}40000").exists());
 }
 
 TEST_F(LoaderTest, DatabaseBeyondTheSettingIsRefused) {

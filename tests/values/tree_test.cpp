@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "spillway/fast_random.h"
 #include "values/member_index.h"
 #include "values/memory_body.h"
+#include "values/tree_appender.h"
 
 namespace spillway {
 namespace {
@@ -107,6 +110,34 @@ TEST_P(TreeModelTest, ByKeyItIsAnOrderedMapWithRanks) {
       if (present) model_.erase(place);
     }
     ASSERT_NO_FATAL_FAILURE(check(step));
+  }
+}
+
+TEST_P(TreeModelTest, RecordsAppendedTogetherAreFoundAsAnyOthers) {
+  std::map<std::string, std::string> sorted;
+  while (sorted.size() < 700) {
+    sorted.emplace(random_text(1 + GetParam() % 3), random_text(GetParam() / 3));
+  }
+  TreeAppender appender(body_, kTinyPages);
+  for (const auto& [key, value] : sorted) appender.append({key, value});
+  appender.finish();
+  model_.assign(sorted.begin(), sorted.end());
+  ASSERT_NO_FATAL_FAILURE(check(0));
+  for (const auto& [key, value] : sorted) ASSERT_TRUE(tree_.erase(key));
+  EXPECT_EQ(body_.pages(), 0U);
+}
+
+TEST(TreeTest, KeysAreFoundHoweverUnevenlyTheyAreSpread) {
+  FastRandom random(1);
+  std::set<std::uint64_t> numbers;
+  while (numbers.size() < 20'000) numbers.insert(random.below(1ULL << (1 + random.below(31))));
+  MemoryBody body;
+  Tree tree(body);
+  for (const std::uint64_t number : numbers) tree.put({numbered(2 * number), {}});
+  std::uint64_t rank = 0;
+  for (const std::uint64_t number : numbers) {
+    ASSERT_EQ(tree.rank_of(numbered(2 * number)), rank);
+    ASSERT_EQ(tree.rank_of(numbered(2 * number + 1)), ++rank);
   }
 }
 
