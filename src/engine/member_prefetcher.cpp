@@ -1,5 +1,10 @@
 #include "engine/member_prefetcher.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "spillway/text.h"
+#include "values/chunked_bytes.h"
 #include "values/member_index.h"
 
 namespace spillway {
@@ -7,19 +12,33 @@ namespace spillway {
 void MemberPrefetcher::add(const Entry& key, std::string_view member) {
   if (!key.live() || key.simple()) return;
   const Head head = key.head();
-  const bool has_members = head.type == ValueType::kHash || head.type == ValueType::kSet ||
-                           head.type == ValueType::kZset;
-  if (!has_members || !head.pages) return;
-  descents_.push_back({.key = member_index::key_of(member),
-                       .node = Node(head.bytes.substr(Cursor::root_offset(head.bytes))),
-                       .page = {.object = head.pages.object, .type = head.type}});
+  if (!head.pages) return;
+  Descent descent{.node = Node(head.bytes.substr(Cursor::root_offset(head.bytes))),
+                  .page = {.object = head.pages.object, .type = head.type}};
+  if (head.type == ValueType::kString) {
+    const auto byte = static_cast<std::uint64_t>(parse_integer(member).value_or(0)) / 8;
+    descent.key.append(ChunkKey(static_cast<std::uint32_t>(byte / ChunkedBytes::kChunkBytesMax)));
+    descent.value_offset = byte % ChunkedBytes::kChunkBytesMax;
+  } else if (head.type == ValueType::kHash || head.type == ValueType::kSet ||
+             head.type == ValueType::kZset) {
+    descent.key = member_index::key_of(member);
+  } else {
+    return;
+  }
+  descents_.push_back(std::move(descent));
 }
 
 void MemberPrefetcher::run() {
   // With fewer, searching twice costs more than the overlap gains.
-  constexpr std::size_t kDescentsMin = 4;
+  constexpr std::ptrdiff_t kDescentsMin = 4;
   const auto goes_on = [](const Descent& descent) { return descent.node.level() > 0; };
-  while (std::ranges::count_if(descents_, goes_on) >= std::ptrdiff_t{kDescentsMin}) descend();
+  while (std::ranges::count_if(descents_, goes_on) >= kDescentsMin) descend();
+  for (const Descent& descent : descents_) {
+    if (descent.value_offset == 0 || goes_on(descent)) continue;
+    const Node& leaf = descent.node;
+    const std::size_t index = leaf.lower_bound(descent.key, {0, leaf.count()});
+    if (index < leaf.count()) prefetch(leaf.record(index).value.data() + descent.value_offset);
+  }
   descents_.clear();
 }
 

@@ -17,7 +17,7 @@ class MemberPrefetcher {
  public:
   explicit MemberPrefetcher(PageCache& pages) : pages_(pages) {}
 
-  // `key` is of any type, and must stay in place until `run`.
+  // `key` is of any type, and must stay in place until `run`. A string's members are its bits.
   void add(const Entry& key, std::string_view member);
   void run();
 
@@ -29,6 +29,8 @@ class MemberPrefetcher {
     PageId page;
     Node::KeySpan span;
     std::uint64_t page_hash = 0;
+    // Of the byte that is wanted in a chunk.
+    std::size_t value_offset = 0;
   };
 
   void descend();
