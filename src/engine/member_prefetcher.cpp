@@ -36,7 +36,7 @@ void MemberPrefetcher::run() {
   for (const Descent& descent : descents_) {
     if (descent.value_offset == 0 || goes_on(descent)) continue;
     const Node& leaf = descent.node;
-    const std::size_t index = leaf.lower_bound(descent.key, {0, leaf.count()});
+    const std::size_t index = leaf.lower_bound(descent.key);
     if (index < leaf.count()) prefetch(leaf.record(index).value.data() + descent.value_offset);
   }
   descents_.clear();

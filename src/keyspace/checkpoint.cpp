@@ -6,6 +6,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "spillway/byte_buffer.h"
 #include "spillway/prefetch.h"
 #include "storage/store/checkpoint_writer.h"
 

@@ -21,9 +21,7 @@ UnixMillis not_before_1970(UnixMillis time) { return std::max(time, UnixMillis()
 class PendingEntries {
  public:
   explicit PendingEntries(const Loading& loading)
-      : loading_(loading),
-        by_id_(loading.unit, Stream::kType),
-        by_release_(loading.unit, Stream::kType) {}
+      : loading_(loading), by_id_(loading.unit), by_release_(loading.unit) {}
 
   void add(Id id, UnixMillis delivered, std::uint64_t deliveries) {
     const auto ms = static_cast<std::uint64_t>(to_unix_ms(delivered));

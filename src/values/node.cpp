@@ -103,6 +103,10 @@ std::string Node::encode(unsigned level, std::span<const Record> records) {
   return window;
 }
 
+[[gnu::flatten]] std::size_t Node::lower_bound(std::string_view key) const {
+  return count_below<false>({0, count_}, key);
+}
+
 [[gnu::flatten]] std::size_t Node::lower_bound(std::string_view key, Window likely) const {
   const std::size_t found = count_below<false>(likely, key);
   if (found > likely.first && found < likely.end) return found;

@@ -85,7 +85,8 @@ class Node {
   };
   // Starts to load the records of a leaf among which `key` falls if its keys are evenly spread.
   Window prefetch_near(std::string_view key, KeySpan span) const;
-  // The first record of a leaf whose key is not less than `key`. It looks in `likely` first.
+  // The first record of a leaf whose key is not less than `key`.
+  std::size_t lower_bound(std::string_view key) const;
   std::size_t lower_bound(std::string_view key, Window likely) const;
   // The record of an inner node under which `key` belongs.
   std::size_t child_for(std::string_view key) const;

@@ -55,8 +55,8 @@ Cursor Tree::at(std::uint64_t rank) const {
     span = node.span_of(index, span);
     cursor.descend(index);
   }
-  cursor.index_ = node.lower_bound(
-      key, cursor.depth_ > 0 ? node.prefetch_near(key, span) : Node::Window{0, node.count()});
+  cursor.index_ = cursor.depth_ > 0 ? node.lower_bound(key, node.prefetch_near(key, span))
+                                    : node.lower_bound(key);
   cursor.valid_ = cursor.index_ < cursor.leaf_.count() && cursor.key() == key;
   return cursor;
 }
