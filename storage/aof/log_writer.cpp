@@ -79,6 +79,8 @@ void LogWriter::sync_soon() {
 
 void LogWriter::finish() {
   stop_threads();
+  // A backup may still sync. If it did so just before the file is cut, the cut would get no sync.
+  const std::lock_guard lock(file_mutex_);
   halt_on_failure([this] { file_->finish(clock_.now()); });
 }
 
