@@ -18,6 +18,10 @@ function(spillway_add_tests name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
+if(SPILLWAY_SANITIZERS)
+  add_subdirectory(sanitizers)
+endif()
+
 add_subdirectory(bench)
 add_subdirectory(common)
 add_subdirectory(config)
