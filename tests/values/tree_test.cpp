@@ -127,7 +127,7 @@ TEST_P(TreeModelTest, RecordsAppendedTogetherAreFoundAsAnyOthers) {
   EXPECT_EQ(body_.pages(), 0U);
 }
 
-TEST(TreeTest, KeysAreFoundHoweverUnevenlyTheyAreSpread) {
+TEST(TreeSearchTest, KeysAreFoundHoweverUnevenlyTheyAreSpread) {
   FastRandom random(1);
   std::set<std::uint64_t> numbers;
   while (numbers.size() < 20'000) numbers.insert(random.below(1ULL << (1 + random.below(31))));
