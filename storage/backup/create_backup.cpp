@@ -24,8 +24,10 @@ struct LatestTime final : AofVisitor {
 
 // A file's header has no time, but its base was written after it was begun.
 UnixMillis written_at(const std::string& path) {
-  return std::chrono::ceil<std::chrono::milliseconds>(
-      std::chrono::file_clock::to_sys(std::filesystem::last_write_time(path)));
+  std::error_code unknown;
+  const std::filesystem::file_time_type time = std::filesystem::last_write_time(path, unknown);
+  if (unknown) return UnixMillis::max();
+  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::file_clock::to_sys(time));
 }
 
 class Copier {

@@ -105,7 +105,13 @@ class PosixFile final : public File {
   }
 
   bool try_lock() override {
-    if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+    // Linux has two kinds, which ignore each other. RocksDB's own tools take the second.
+    const bool writable = (::fcntl(descriptor_, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    const struct flock whole = {.l_type = static_cast<short>(writable ? F_WRLCK : F_RDLCK)};
+    if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 &&
+        ::fcntl(descriptor_, F_OFD_SETLK, &whole) == 0) {
+      return true;
+    }
     if (errno != EWOULDBLOCK) fail("lock", path_);
     return false;
   }

@@ -118,7 +118,11 @@ class Directory final : public rocksdb::FSDirectory {
   std::string path_;
 };
 
-// What is not overridden, such as making a path absolute or taking RocksDB's lock, stores no data.
+struct Lock final : rocksdb::FileLock {
+  std::unique_ptr<File> file;
+};
+
+// What is not overridden, such as making a path absolute, touches no file.
 class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
  public:
   explicit AdaptedFileSystem(spillway::FileSystem& files)
@@ -170,6 +174,12 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
                        IODebugContext*) override {
     return attempt([&] { *names = files_.list(path); });
   }
+  IOStatus GetChildrenFileAttributes(const std::string& path, const IOOptions& options,
+                                     std::vector<rocksdb::FileAttributes>* files,
+                                     IODebugContext* debug) override {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): the wrapper's own would go round `files_`.
+    return rocksdb::FileSystem::GetChildrenFileAttributes(path, options, files, debug);
+  }
   IOStatus CreateDirIfMissing(const std::string& path, const IOOptions&, IODebugContext*) override {
     return attempt([&] { files_.create_directory(path); });
   }
@@ -186,6 +196,21 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
   IOStatus LinkFile(const std::string& from, const std::string& to, const IOOptions&,
                     IODebugContext*) override {
     return attempt([&] { files_.link(from, to); });
+  }
+
+  IOStatus LockFile(const std::string& path, const IOOptions&, rocksdb::FileLock** result,
+                    IODebugContext*) override {
+    *result = nullptr;
+    return attempt([&] {
+      auto lock = std::make_unique<Lock>();
+      lock->file = files_.open(path, OpenMode::kUpdate);
+      if (!lock->file->try_lock()) throw StorageError(path + " is held by another program");
+      *result = lock.release();
+    });
+  }
+  IOStatus UnlockFile(rocksdb::FileLock* lock, const IOOptions&, IODebugContext*) override {
+    delete lock;
+    return IOStatus::OK();
   }
 
   // When the MANIFEST fails in an ingestion, RocksDB deletes the new files although the MANIFEST on

@@ -75,7 +75,8 @@ Importer::Importer(const ImportJob& job)
 ImportReport Importer::from_rdb(const std::string& path) {
   const std::string& dump_name = job_.settings.dbfilename;
   std::error_code missing;
-  const bool is_own_dump = std::filesystem::equivalent(path, directory_ + "/" + dump_name, missing);
+  const std::string own_dump = directory_ + "/" + dump_name;
+  const bool is_own_dump = path == own_dump || std::filesystem::equivalent(path, own_dump, missing);
   const std::vector<std::string> displaced = in_the_way(is_own_dump);
   const std::unique_ptr<File> source = files_.open(path, OpenMode::kRead);
   RdbReader reader(*source, path);
