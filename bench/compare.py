@@ -7,8 +7,8 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from comparison import (BenchmarkError, beyond_ram, dumps, families, features, footprint, hot, huge,
-                        replication, report)
+from comparison import (BenchmarkError, beyond_ram, dumps, endurance, families, features,
+                        footprint, hot, huge, replication, report)
 from comparison.figures import Comparison
 from comparison.load import LoadGenerator
 from comparison.options import DEFAULT_BIN, ROOT, Options, parse_options
@@ -16,7 +16,7 @@ from comparison.products import SPILLWAY
 from comparison.trial import Suite, Trial
 
 SUITES = [hot.SUITE, beyond_ram.SUITE, footprint.SUITE, families.SUITE, huge.SUITE,
-          features.SUITE, dumps.SUITE, replication.SUITE]
+          features.SUITE, dumps.SUITE, replication.SUITE, endurance.SUITE]
 BENCH_PROGRAM = "spillway-bench"
 
 

@@ -18,6 +18,7 @@ spillway_add_library(spillway_storage
   backup/store_shelf.cpp
   backup/vault.cpp
   file/direct_appender.cpp
+  file/disk_reserve.cpp
   file/file_appender.cpp
   file/open_writers.cpp
   file/posix_file_system.cpp

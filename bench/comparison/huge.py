@@ -104,8 +104,7 @@ class _Subject:
         return _PEAK[stage], Reading(peak_bytes / beyond_ram.budget_bytes(self.trial))
 
     def store_bytes(self) -> int:
-        folder = self.server.data
-        return max(1, files.disk_bytes(folder) - files.disk_bytes(folder / "appendonlydir"))
+        return max(1, files.disk_bytes(self.server.data / "store"))
 
 
 def _build(subject: _Subject) -> Readings:

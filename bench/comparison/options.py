@@ -33,7 +33,7 @@ class Options:
     json: bool
 
     def figures(self, suite: Suite) -> list[Figure]:
-        if self.suites and suite.name not in self.suites:
+        if not (suite.name in self.suites if self.suites else suite.by_default):
             return []
         return [figure for figure in suite.figures
                 if any(fnmatch(figure.name, pattern) for pattern in self.workloads or ["*"])]
@@ -68,7 +68,8 @@ def parse_options(suites: Sequence[Suite]) -> Options:
              "~/.cache/spillway/peers)")
     add("--scratch", type=_path, default="/var/tmp", metavar="DIR",
         help="a folder on the disk to measure (default: %(default)s)")
-    add("--suites", nargs="+", choices=workloads, metavar="NAME", help="any of: %(choices)s")
+    add("--suites", nargs="+", choices=workloads, metavar="NAME",
+        help="any of: %(choices)s (default: all but endurance)")
     add("--servers", nargs="+", choices=PRODUCTS, metavar="NAME", help="any of: %(choices)s")
     add("--workloads", nargs="+", metavar="NAME", help="names from below, or patterns: '*-p64'")
     add("--set", dest="overrides", type=_override, action="append", default=[],

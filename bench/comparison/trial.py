@@ -68,6 +68,7 @@ class Suite:
     figures: Sequence[Figure]
     # Yields at least the wanted figures, and any others that it takes on the way.
     measure: Measure
+    by_default: bool = True
 
 
 def one_at_a_time(measure: Callable[[Trial], Readings]) -> Measure:

@@ -30,7 +30,7 @@ class Admission {
   void set_standing(Standing standing) { standing_ = standing; }
   bool pausing() const { return failing_over || services_.sessions->pause; }
   // Whether overdue keys must stay, for now or for the primary to delete.
-  bool suspends_expiry() const { return pausing() || standing_.following; }
+  bool suspends_expiry() const { return pausing() || standing_.following || gate_.disk_full(); }
 
   // If so, only the write gate can hold up its requests.
   bool unhindered(const Session& session) const {

@@ -59,9 +59,10 @@ bool Engine::take_turn() {
     parts.saver.tick();
     parts.pinner.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
-    parts.reply_room.spare_disk_bytes = parts.databases.ledger().spare_disk_bytes =
-        parts.gate.spare_disk_bytes();
+    parts.reply_room.spare_disk_bytes = parts.gate.spool_bytes();
+    parts.databases.ledger().spare_disk_bytes = parts.gate.spare_disk_bytes();
   }
+  parts.keeper.follow_log(now, parts.log.file_bytes());
 
   if (now >= parts.next_patrol) {
     parts.next_patrol = now + 10 * kTickPeriod;

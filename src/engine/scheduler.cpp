@@ -214,11 +214,19 @@ bool Scheduler::run_prepared(Client& client, std::uint64_t yield_at) {
   return true;
 }
 
+std::size_t Scheduler::next_request_bytes(const Client& client) {
+  if (client.session.transaction) return client.session.transaction->bytes();
+  const std::size_t start = client.next_ > 0 ? client.batch_[client.next_ - 1].end_byte : 0;
+  return client.batch_[client.next_].end_byte - start;
+}
+
 Scheduler::Verdict Scheduler::admit(Client& client, const CommandSpec& spec, const Arguments& args,
                                     std::size_t& admitted_bytes) {
   const Flag flags = parts_.executor.effective_flags(client, spec);
   const std::size_t written = parts_.databases.ledger().dirty_bytes;
-  const bool gated = has_any(flags, Flag::kWrite | Flag::kMayWrite) && written >= admitted_bytes;
+  const bool writes = has_any(flags, Flag::kWrite | Flag::kMayWrite);
+  const std::size_t bytes = writes ? next_request_bytes(client) : 0;
+  const bool gated = writes && written + bytes >= admitted_bytes;
   if (!gated && parts_.admission.unhindered(client.session)) return Verdict::kRun;
 
   if (const auto error = parts_.admission.refusal(client.session, spec, args, flags)) {
@@ -234,7 +242,13 @@ Scheduler::Verdict Scheduler::admit(Client& client, const CommandSpec& spec, con
   if (!gated || spec.has(Flag::kPubSub)) return Verdict::kRun;
   // A primary's write cannot be refused, and waits instead.
   const bool primary = client.session.role == Role::kPrimary;
-  const bool refused = parts_.gate.refusal(primary && has_any(flags, Flag::kDenyOom)).has_value();
+  const bool grows = has_any(flags, Flag::kDenyOom);
+  const std::optional<std::string> too_large = parts_.gate.refusal_of_size(bytes, grows);
+  if (too_large && !primary) {
+    parts_.executor.reject(client, &spec, *too_large);
+    return Verdict::kRejected;
+  }
+  const bool refused = too_large || parts_.gate.refusal(primary && grows);
   // A script may only read, and learns of a refusal from its first write.
   if (refused && !primary) return Verdict::kRun;
   if (refused || !parts_.gate.open()) {

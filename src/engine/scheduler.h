@@ -58,6 +58,8 @@ class Scheduler {
   bool run_prepared(Client& client, std::uint64_t yield_at);
   // What is done with a request before it runs.
   enum class Verdict : std::uint8_t { kRun, kRejected, kParked };
+  // Those of the whole transaction, for its EXEC.
+  static std::size_t next_request_bytes(const Client& client);
   Verdict admit(Client& client, const CommandSpec& spec, const Arguments& args,
                 std::size_t& admitted_bytes);
   void reject_unknown(Client& client, const Request& request) const;

@@ -53,6 +53,12 @@ void StoreKeeper::tick(Instant now, bool rewriting, bool writes_paused) {
   }
 }
 
+void StoreKeeper::follow_log(Instant now, std::uint64_t file_bytes) {
+  if (measuring_ || file_bytes / kMiB == measured_log_mebibytes_) return;
+  measured_log_mebibytes_ = file_bytes / kMiB;
+  measure(now);
+}
+
 // Free space can go quickly. The store's size takes longer to learn, and changes less.
 void StoreKeeper::measure(Instant now) {
   measuring_ = true;

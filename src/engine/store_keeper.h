@@ -31,6 +31,8 @@ class StoreKeeper {
   void note_checkpoint(const StoreState& state);
   // Compaction can free nothing that a base rewrite's snapshot holds, so it waits for that.
   void tick(Instant now, bool rewriting, bool writes_paused);
+  // Call it each turn, since a busy log can use up a full disk's reserve between two ticks.
+  void follow_log(Instant now, std::uint64_t file_bytes);
 
  private:
   void measure(Instant now);
@@ -45,6 +47,7 @@ class StoreKeeper {
   Instant measure_at_;
   Instant measure_usage_at_;
   bool measuring_ = false;
+  std::uint64_t measured_log_mebibytes_ = 0;
   std::uint64_t checkpoints_ = 0;
   // How many of them `usage_` includes.
   std::uint64_t measured_checkpoints_ = 0;

@@ -7,6 +7,16 @@
 #include <utility>
 
 namespace spillway {
+namespace {
+
+// For the commits that are under way, and a restart.
+constexpr std::uint64_t kLastBytes = 8 * kMiB;
+
+std::uint64_t minus(std::uint64_t from, std::uint64_t taken) {
+  return from - std::min(from, taken);
+}
+
+}  // namespace
 
 void WriteGate::update(Instant now) {
   using Seconds = std::chrono::duration<double>;
@@ -24,6 +34,10 @@ void WriteGate::update(Instant now) {
   }
   backlog_bytes_max_ = budget_.buffer_bytes();
 
+  const bool disk_full = keeper_.free_bytes() < kLastBytes;
+  if (!std::exchange(disk_full_, disk_full) && disk_full) {
+    spdlog::warn("The disk is full: all writes are refused");
+  }
   const bool disk_short = spare_disk_bytes() == 0;
   if (std::exchange(disk_short_, disk_short) == disk_short) return;
   spdlog::warn(disk_short ? "The disk is short of room: writes that add data are refused"
@@ -31,11 +45,16 @@ void WriteGate::update(Instant now) {
 }
 
 std::uint64_t WriteGate::spare_disk_bytes() const {
-  const std::uint64_t reserve = keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes);
-  return keeper_.free_bytes() - std::min(keeper_.free_bytes(), reserve);
+  return minus(keeper_.free_bytes(),
+               keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes));
 }
 
+std::uint64_t WriteGate::spool_bytes() const { return minus(spare_disk_bytes(), 16 * kMiB); }
+
 std::optional<std::string> WriteGate::refusal(bool grows_data) const {
+  if (disk_full_) {
+    return "MISCONF The disk is full. All writes are refused until there is more room.";
+  }
   if (disk_short_ && grows_data) {
     return fmt::format(
         "MISCONF The disk has {} bytes free, which Spillway needs for checkpoints and compaction. "
@@ -46,6 +65,16 @@ std::optional<std::string> WriteGate::refusal(bool grows_data) const {
     return "MISCONF Writes are refused until a checkpoint succeeds: " + *checkpointer_.failure();
   }
   return std::nullopt;
+}
+
+std::optional<std::string> WriteGate::refusal_of_size(std::uint64_t bytes, bool grows_data) const {
+  if (bytes < kMiB) return std::nullopt;
+  // New data goes to the log, and then to the store.
+  const std::uint64_t room =
+      grows_data ? spare_disk_bytes() / 2 : minus(keeper_.free_bytes(), kLastBytes);
+  if (bytes <= room) return std::nullopt;
+  return fmt::format("MISCONF The disk has room for a write of {} bytes, and this one has {}.",
+                     room, bytes);
 }
 
 }  // namespace spillway

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 
 #include "config/load_settings.h"
 #include "engine/logging.h"
@@ -15,6 +16,7 @@
 #include "server/server.h"
 #include "server/startup_notes.h"
 #include "spillway/text.h"
+#include "storage/file/disk_reserve.h"
 
 namespace spillway {
 namespace {
@@ -65,7 +67,9 @@ void allow_all_descriptors() {
   // Until the engine knows that there is room for them.
   allocator::allow_huge_pages(false);
   static const Clock clock;
-  static Server& server = *new Server(settings, posix_file_system(), clock);
+  static DiskReserve reserve(settings.dir);
+  static const std::unique_ptr<FileSystem> files = posix_file_system_with(reserve);
+  static Server& server = *new Server(settings, *files, clock);
   server.run([&] { lifecycle.ready(); }, [&] { lifecycle.stopping(); });
   spdlog::info("Stopped");
   std::quick_exit(EXIT_SUCCESS);

@@ -61,8 +61,13 @@ std::string IncrHeader::format() const {
 
 std::optional<IncrHeader> IncrHeader::parse(std::string_view bytes, std::string_view path) {
   // A later format may change everything after its version.
-  if (const auto version = read_numbers<1>(bytes, kPrefix)) {
-    check_format_version(version->front(), path);
+  try {
+    if (const auto version = read_numbers<1>(bytes, kPrefix)) {
+      check_format_version(version->front(), path);
+    }
+  } catch (const StorageError& error) {
+    throw StorageError(fmt::format(
+        "{}. If none did, the file is damaged: restore the directory from a backup", error.what()));
   }
   const auto numbers = parse_line<4>(bytes, kPrefix, 0);
   if (!numbers) return std::nullopt;

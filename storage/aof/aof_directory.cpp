@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "spillway/fast_random.h"
+#include "spillway/text.h"
 #include "storage/file/whole_files.h"
 #include "storage/rdb/rdb_writer.h"
 
@@ -46,6 +47,26 @@ bool AofDirectory::holds_whole_history() const {
 std::optional<Manifest> AofDirectory::manifest() const {
   const std::lock_guard lock(mutex_);
   return manifest_;
+}
+
+void AofDirectory::check_manifest() const {
+  const Manifest listed = manifest().value();
+  const auto require = [&](bool holds, const std::string& fault) {
+    if (holds) return;
+    throw StorageError(
+        fmt::format("{} is damaged: it {}. {}", manifest_path(), fault, Manifest::kWayBack));
+  };
+  require(!listed.incrs.empty(), "lists no incr file");
+  require(listed.base.has_value(), "lists no base file");
+  std::uint64_t sequence = listed.base->sequence;
+  require(listed.base->name == base_name(sequence) || listed.base->name == kMissingBaseName,
+          fmt::format("has {} as base file {}", quote(listed.base->name), sequence));
+  for (const ManifestFile& incr : listed.incrs) {
+    require(incr == ManifestFile{incr_name(sequence), sequence},
+            fmt::format("has {} with seq {} where incr file {} belongs", quote(incr.name),
+                        incr.sequence, sequence));
+    ++sequence;
+  }
 }
 
 bool AofDirectory::has_files_with_data() const {

@@ -37,6 +37,9 @@ class AofDirectory {
   std::string path(std::string_view name) const { return directory_ + "/" + std::string(name); }
   std::string manifest_path() const;
   std::optional<Manifest> manifest() const;
+  // Throws unless the manifest is one that Spillway writes. It has no checksum, and what a damaged
+  // one left out would be deleted.
+  void check_manifest() const;
   // Whether the log goes back to the empty database, so that replay can fill a new store.
   bool holds_whole_history() const;
   // Whether there are files here besides those that an interrupted `create` leaves.

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kSmallCommitBytes = 48 * kKiB;
 constexpr std::uint64_t kFillBytesMax = 512 * kKiB;
 constexpr std::uint64_t kForgetBytes = 2 * kMiB;
-constexpr std::uint64_t kAllocationBytesMax = 16 * kMiB;
+// Well under what the write gate leaves free.
+constexpr std::uint64_t kAllocationBytesMax = 4 * kMiB;
 
 }  // namespace
 

@@ -15,9 +15,17 @@ const IncrHeader& header_of(const IncrReader& reader, const std::string& path) {
     throw StorageError(
         path +
         " does not start with Spillway's header: it is damaged at offset 0, or Redis wrote it. "
-        "To import the log as Redis left it, move `store` out of the directory");
+        "If it is damaged, restore the directory from a backup. To import the log as Redis left "
+        "it, move `store` out of the directory");
   }
   return *reader.header();
+}
+
+std::string path_of_listed(const AofDirectory& directory, const ManifestFile& file) {
+  std::string path = directory.path(file.name);
+  if (directory.files().exists(path)) return path;
+  throw StorageError(fmt::format("{} is missing, though {} lists it. {}", path,
+                                 directory.manifest_path(), Manifest::kWayBack));
 }
 
 void check_tail(IncrReader& reader, const std::string& path, bool last_file) {
@@ -46,8 +54,8 @@ void check_nothing_follows(const AofDirectory& directory, Lineage lineage, std::
   if (!directory.files().exists(path)) return;
   IncrReader reader(directory.files(), path);
   if (!reader.header() || reader.header()->lineage != lineage || !reader.next()) return;
-  throw StorageError(path +
-                     " holds commits, but the manifest does not list it: restore the manifest");
+  throw StorageError(fmt::format("{} holds commits, but {} does not list it. {}", path,
+                                 directory.manifest_path(), Manifest::kWayBack));
 }
 
 }  // namespace
@@ -56,7 +64,7 @@ LogAuthor author_of_log(const AofDirectory& directory) {
   const std::optional<Manifest> manifest = directory.manifest();
   if (!manifest) return LogAuthor::kNobody;
   if (manifest->incrs.empty()) return LogAuthor::kRedis;
-  IncrReader reader(directory.files(), directory.path(manifest->incrs.back().name));
+  IncrReader reader(directory.files(), path_of_listed(directory, manifest->incrs.back()));
   if (!reader.header()) {
     const bool damaged =
         reader.window().view(0, kAnnotationBytesMax).starts_with(IncrHeader::kPrefix);
@@ -73,11 +81,14 @@ LogAuthor author_of_log(const AofDirectory& directory) {
 std::optional<Lineage> identify_log(const AofDirectory& directory) {
   const std::optional<Manifest> manifest = directory.manifest();
   if (!manifest) return std::nullopt;
-  if (manifest->incrs.empty()) {
-    throw StorageError("the manifest in " + directory.path("") + " lists no incr file");
+  std::optional<Lineage> lineage;
+  // The header comes first, since Redis's manifest is no damaged one of ours.
+  if (!manifest->incrs.empty()) {
+    const std::string path = path_of_listed(directory, manifest->incrs.back());
+    lineage = header_of(IncrReader(directory.files(), path), path).lineage;
   }
-  const std::string path = directory.path(manifest->incrs.back().name);
-  return header_of(IncrReader(directory.files(), path), path).lineage;
+  directory.check_manifest();
+  return lineage;
 }
 
 LogPosition recover_log(
@@ -86,16 +97,15 @@ LogPosition recover_log(
   const std::vector<ManifestFile> incrs = directory.manifest()->incrs;
   const auto first = std::ranges::find(incrs, from.file, &ManifestFile::sequence);
   if (first == incrs.end()) {
-    throw StorageError(
-        fmt::format("the store needs incr file {}, which the manifest in {} does not list",
-                    from.file, directory.path("")));
+    throw StorageError(fmt::format("the store needs incr file {}, which {} does not list. {}",
+                                   from.file, directory.manifest_path(), Manifest::kWayBack));
   }
 
   check_nothing_follows(directory, lineage, incrs.back().sequence);
 
   LogPosition position = from;
   for (auto incr = first; incr != incrs.end(); ++incr) {
-    const std::string path = directory.path(incr->name);
+    const std::string path = path_of_listed(directory, *incr);
     IncrReader reader(directory.files(), path);
     const IncrHeader& header = header_of(reader, path);
     if (incr != first) position = {.file = position.file + 1, .commit = position.commit};

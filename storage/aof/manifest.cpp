@@ -54,7 +54,8 @@ Manifest Manifest::parse(std::string_view text, std::string_view path) {
     ++number;
     if (line.starts_with('#')) continue;
     if (const std::optional<std::string_view> fault = add_line(manifest, line)) {
-      throw StorageError(fmt::format("{} is damaged at line {}: {}", path, number, *fault));
+      throw StorageError(
+          fmt::format("{} is damaged at line {}: {}. {}", path, number, *fault, kWayBack));
     }
   }
   return manifest;

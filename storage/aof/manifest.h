@@ -17,6 +17,10 @@ struct ManifestFile {
 
 // The list of files in a multi-part AOF, in Redis's format.
 struct Manifest {
+  // For an error about one that does not match the files beside it.
+  static constexpr std::string_view kWayBack =
+      "Make it list the base and incr files that are there, or restore the directory from a backup";
+
   std::optional<ManifestFile> base;
   // In rising order of sequence.
   std::vector<ManifestFile> incrs;

@@ -39,7 +39,7 @@ AofLayout StillDirectory::log() {
   const AofDirectory aof(files_, path_);
   const std::optional<Manifest> manifest = aof.manifest();
   if (!manifest) throw StorageError(aof.manifest_path() + " is missing");
-  if (manifest->incrs.empty()) throw StorageError(aof.manifest_path() + " lists no incr file");
+  aof.check_manifest();
   AofLayout log{.manifest_path = aof.manifest_path()};
   const auto add = [&](const ManifestFile& listed, bool base) {
     const std::string path = aof.path(listed.name);
@@ -47,8 +47,7 @@ AofLayout StillDirectory::log() {
     if (!size) throw StorageError(path + " is missing");
     log.files.push_back({.path = path, .size = *size, .base = base, .sequence = listed.sequence});
   };
-  if (manifest->base && manifest->base->name != AofDirectory::kMissingBaseName)
-    add(*manifest->base, true);
+  if (manifest->base->name != AofDirectory::kMissingBaseName) add(*manifest->base, true);
   for (const ManifestFile& incr : manifest->incrs) add(incr, false);
   return log;
 }

@@ -14,6 +14,7 @@
 
 #include "spillway/error.h"
 #include "storage/file/direct_appender.h"
+#include "storage/file/disk_reserve.h"
 #include "storage/file/file_system.h"
 
 namespace spillway {
@@ -26,11 +27,22 @@ namespace {
 
 off_t to_offset(std::uint64_t bytes) { return static_cast<off_t>(bytes); }
 
+// After a call that failed: whether it did so for want of room, and now has more.
+bool made_room(DiskReserve* reserve, int error, std::uint64_t bytes = 0,
+               DiskReserve::Need need = DiskReserve::Need::kVital) {
+  const bool full = error == ENOSPC || error == EDQUOT;
+  const bool released = full && reserve != nullptr && reserve->release(bytes, need);
+  errno = error;
+  return released;
+}
+
 class PosixFile final : public File {
  public:
-  PosixFile(std::string path, int flags)
-      : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0640)) {
-    if (descriptor_ < 0) fail("open", path_);
+  PosixFile(std::string path, int flags, DiskReserve* reserve = nullptr)
+      : path_(std::move(path)), reserve_(reserve) {
+    while ((descriptor_ = ::open(path_.c_str(), flags | O_CLOEXEC, 0640)) < 0) {
+      if (!made_room(reserve_, errno)) fail("open", path_);
+    }
   }
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
@@ -57,8 +69,11 @@ class PosixFile final : public File {
     for (std::size_t done = 0; done < bytes.size();) {
       const ssize_t written = TEMP_FAILURE_RETRY(::pwrite(
           descriptor_, bytes.data() + done, bytes.size() - done, to_offset(offset + done)));
-      if (written < 0) fail("write", path_);
-      done += static_cast<std::size_t>(written);
+      if (written >= 0) {
+        done += static_cast<std::size_t>(written);
+      } else if (!made_room(reserve_, errno, bytes.size() - done, need(offset + bytes.size()))) {
+        fail("write", path_);
+      }
     }
   }
 
@@ -90,8 +105,9 @@ class PosixFile final : public File {
   }
 
   void allocate(std::uint64_t offset, std::uint64_t bytes) override {
-    const int error = ::posix_fallocate(descriptor_, to_offset(offset), to_offset(bytes));
-    if (error != 0) fail("extend", path_, error);
+    while (const int error = ::posix_fallocate(descriptor_, to_offset(offset), to_offset(bytes))) {
+      if (!made_room(reserve_, error, bytes)) fail("extend", path_, error);
+    }
   }
 
   void truncate(std::uint64_t bytes) override {
@@ -119,8 +135,16 @@ class PosixFile final : public File {
   void turn_off_read_ahead() const { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM); }
 
  private:
+  // The log allocates before it writes. Of the other files that grow, only RocksDB's list of its
+  // tables cannot be written anew.
+  DiskReserve::Need need(std::uint64_t file_bytes) const {
+    const bool vital = file_bytes <= 256 * kKiB || path_.find("/MANIFEST-") != std::string::npos;
+    return vital ? DiskReserve::Need::kVital : DiskReserve::Need::kBulk;
+  }
+
   std::string path_;
-  int descriptor_;
+  DiskReserve* reserve_;
+  int descriptor_ = -1;
   std::optional<DirectAppender> direct_;
 };
 
@@ -140,8 +164,10 @@ int open_flags(OpenMode mode) {
 
 class PosixFileSystem final : public FileSystem {
  public:
+  explicit PosixFileSystem(DiskReserve* reserve) : reserve_(reserve) {}
+
   std::unique_ptr<File> open(const std::string& path, OpenMode mode) override {
-    auto file = std::make_unique<PosixFile>(path, open_flags(mode));
+    auto file = std::make_unique<PosixFile>(path, open_flags(mode), reserve_);
     if (mode == OpenMode::kRead) file->turn_off_read_ahead();
     return file;
   }
@@ -174,11 +200,15 @@ class PosixFileSystem final : public FileSystem {
   }
 
   void rename(const std::string& from, const std::string& to) override {
-    if (::rename(from.c_str(), to.c_str()) != 0) fail("rename", from);
+    while (::rename(from.c_str(), to.c_str()) != 0) {
+      if (!made_room(reserve_, errno)) fail("rename", from);
+    }
   }
 
   void link(const std::string& from, const std::string& to) override {
-    if (::link(from.c_str(), to.c_str()) != 0) fail("link", from);
+    while (::link(from.c_str(), to.c_str()) != 0) {
+      if (!made_room(reserve_, errno)) fail("link", from);
+    }
   }
 
   void remove(const std::string& path) override {
@@ -188,15 +218,23 @@ class PosixFileSystem final : public FileSystem {
   std::uint64_t free_bytes(const std::string& directory) override {
     struct statvfs status {};
     if (::statvfs(directory.c_str(), &status) != 0) fail("examine", directory);
-    return std::uint64_t{status.f_bavail} * status.f_frsize;
+    const std::uint64_t bytes = std::uint64_t{status.f_bavail} * status.f_frsize;
+    return reserve_ != nullptr ? reserve_->refill(bytes) : bytes;
   }
+
+ private:
+  DiskReserve* reserve_;
 };
 
 }  // namespace
 
 FileSystem& posix_file_system() {
-  static PosixFileSystem files;
+  static PosixFileSystem files(nullptr);
   return files;
+}
+
+std::unique_ptr<FileSystem> posix_file_system_with(DiskReserve& reserve) {
+  return std::make_unique<PosixFileSystem>(&reserve);
 }
 
 }  // namespace spillway

@@ -4,24 +4,31 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include "spillway/byte_buffer.h"
 #include "spillway/endian.h"
 #include "spillway/error.h"
+#include "spillway/text.h"
 #include "storage/file/read_only_file_system.h"
+#include "storage/file/whole_files.h"
 #include "storage/store/rocksdb_file_system.h"
 
 namespace spillway {
 namespace {
 
 constexpr std::string_view kDraftPrefix = "checkpoint-";
+constexpr const char* kWayBack =
+    ". The store is damaged: with the server stopped, run `spillway store rebuild`, or `spillway "
+    "restore` if the log has no base";
 
 // Sends RocksDB's errors to our log. Its warnings are about write stalls, which ingestion ignores.
 class ErrorLogger final : public rocksdb::Logger {
@@ -34,6 +41,31 @@ class ErrorLogger final : public rocksdb::Logger {
     char text[1024];
     std::vsnprintf(text, sizeof text, format, arguments);
     spdlog::warn("RocksDB: {}", text);
+  }
+};
+
+std::string describe(const rocksdb::Status& status) {
+  return status.ToString() + (status.IsCorruption() ? kWayBack : "");
+}
+
+// RocksDB would report only that it cannot open a file.
+void check_current(FileSystem& files, const std::string& path) {
+  const std::optional<std::string> line = read_small_file(files, path + "/CURRENT");
+  if (!line || files.exists(path + "/" + line->substr(0, line->size() - 1))) return;
+  throw StorageError(fmt::format("{}/CURRENT names {}, which is missing{}", path,
+                                 quote(line->substr(0, 64)), kWayBack));
+}
+
+// RocksDB would refuse every later checkpoint. But a compaction that cannot read or write a table
+// has changed nothing, and is tried again.
+class CompactionFailures final : public rocksdb::EventListener {
+ public:
+  void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* status) override {
+    const std::string text = describe(*status);
+    const bool of_table = text.find(".sst") != std::string::npos;
+    if (reason != rocksdb::BackgroundErrorReason::kCompaction || !of_table) return;
+    spdlog::error("A compaction failed, and will be tried again: {}", text);
+    *status = rocksdb::Status::OK();
   }
 };
 
@@ -69,6 +101,7 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.create_if_missing = true;
   options.create_missing_column_families = true;
   options.info_log = std::make_shared<ErrorLogger>();
+  options.listeners = {std::make_shared<CompactionFailures>()};
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   // Tables are opened as they are added, never by a read, which OnMiss::kFail relies on.
@@ -120,6 +153,7 @@ Database::Database(FileSystem& file_system, std::string directory, std::size_t c
       env(rocksdb::NewCompositeEnv(adapt_for_rocksdb(files))),
       cache(make_cache(cache_bytes)),
       options(make_options(env.get(), cache)) {
+  check_current(files, path);
   dynamic_cast<ReadOnlyFileSystem*>(&files) != nullptr ? open_read_only() : open();
 
   for (std::size_t family = 0; family < kFamilyCount; ++family) {
@@ -179,7 +213,7 @@ Database::~Database() {
 
 void Database::check(const rocksdb::Status& status, std::string_view operation) const {
   if (status.ok()) return;
-  throw StorageError(fmt::format("cannot {} {}: {}", operation, path, status.ToString()));
+  throw StorageError(fmt::format("cannot {} {}: {}", operation, path, describe(status)));
 }
 
 rocksdb::TablePropertiesCollection Database::tables(std::size_t family) const {

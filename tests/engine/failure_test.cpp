@@ -141,7 +141,7 @@ TEST_F(FailureTest, ShortDiskRefusesGrowthButNotReadsAndDeletes) {
     harness.files.pretend_free_bytes(static_cast<std::uint64_t>(bytes));
     hurry_until([&] { return metric("disk_free_bytes") == bytes; });
   };
-  await_free_bytes(1 << 20);
+  await_free_bytes(32 << 20);
   for (const char* line : {"SET fresh 1", "APPEND cold 1", "INCR cold", "COPY cold copy"}) {
     EXPECT_TRUE(has_code(run(line), "MISCONF")) << line;
   }

@@ -274,7 +274,7 @@ TEST_F(PagingTest, ScratchWorkDoesNotTakeTheDiskThatMustStayFree) {
   arrange(kShrinkMemory);
   push("list", kLarge);
   checkpoint();
-  harness.files.pretend_free_bytes(kMiB);
+  harness.files.pretend_free_bytes(32 * kMiB);
   hurry_until([&] { return run("SET probe 1").is_error(); });
   hurry_until([&] { return run("SORT_RO list ALPHA").is_error(); });
   EXPECT_THAT(run("SORT_RO list ALPHA").text, testing::HasSubstr("the disk is short of room"));

@@ -219,7 +219,8 @@ TEST(ManifestTest, NamesTheLineThatIsDamagedAndWhy) {
   for (const auto& [line, fault] : cases) {
     const std::string text = "file a seq 1 type b\nfile b seq 2 type i\n" + line + "\n";
     EXPECT_THAT([&] { Manifest::parse(text, "the/path"); },
-                ThrowsMessage<StorageError>("the/path is damaged at line 3: " + fault));
+                ThrowsMessage<StorageError>(
+                    testing::StartsWith("the/path is damaged at line 3: " + fault + ".")));
   }
 }
 

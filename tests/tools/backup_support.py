@@ -122,10 +122,10 @@ class DirectoryTest(unittest.TestCase):
         self.addCleanup(server.close)
         return server
 
-    def tool(self, *words: Argument, code: int = 0, password: str = "") -> Any:
+    def tool(self, *words: Argument, code: int | None = 0, password: str = "") -> Any:
         done = subprocess.run([BIN / "spillway", *map(str, words), "--json"], capture_output=True,
                               text=True, env={**os.environ, "SPILLWAY_PASSWORD": password})
-        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        self.assertIn(done.returncode, (0, 1) if code is None else (code,), done.stdout + done.stderr)
         return json.loads(done.stdout)
 
     def refusal(self, *words: Argument) -> Any:

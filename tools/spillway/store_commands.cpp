@@ -101,7 +101,14 @@ Report rebuild(const ImportOptions& options) {
                     options.dir));
   }
   Progress progress("Rebuilding");
-  return report_of(rebuild_store(own_log_job(options, progress)));
+  try {
+    return report_of(rebuild_store(own_log_job(options, progress)));
+  } catch (const StorageError& error) {
+    throw StorageError(fmt::format(
+        "{}. If the log is damaged, `spillway store check` says whether the store can do without "
+        "it, or `spillway restore` is needed",
+        error.what()));
+  }
 }
 
 }  // namespace
