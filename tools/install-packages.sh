@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever Debian 12 packages are missing.
-# Usage: tools/install-packages.sh [build] [test] [clients] [lint]   (default: build test)
+# Usage: tools/install-packages.sh [build] [test] [clients] [lint] [fuzz]   (default: build test)
 set -euo pipefail
 
 declare -A packages=(
@@ -10,6 +10,7 @@ declare -A packages=(
   [test]="redis-server redis-sentinel redis-tools openssl python3 python3-redis"
   [clients]="python3-redis python3-celery ruby-sidekiq prometheus-redis-exporter"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy python3-typeshed rubocop"
+  [fuzz]="clang libclang-rt-14-dev llvm python3"
 )
 
 as_root() {
@@ -19,7 +20,7 @@ as_root() {
 (($# > 0)) || set -- build test
 missing=()
 for group in "$@"; do
-  for package in ${packages[$group]:?is not one of: build, test, clients, lint}; do
+  for package in ${packages[$group]:?is not one of: build, test, clients, lint, fuzz}; do
     status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) || true
     [[ $status == installed ]] || missing+=("$package")
   done

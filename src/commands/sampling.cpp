@@ -45,13 +45,19 @@ SampleRequest parse_sample_request(const Arguments& args, std::size_t index,
   return {count, has_word};
 }
 
-void visit_sample(Unit& unit, std::uint64_t size, Sample sample,
-                  absl::FunctionRef<void(std::uint64_t)> visit) {
+void visit_sample(CommandContext& ctx, std::uint64_t size, Sample sample,
+                  absl::FunctionRef<std::size_t(std::uint64_t)> visit) {
   constexpr std::uint64_t kBytesPerRank = 24;
   constexpr std::uint64_t kSparseRatio = 32;
+  Unit& unit = ctx.unit();
   FastRandom& random = unit.random();
   if (sample.repeats || sample.count == 1) {
-    for (std::uint64_t left = sample.count; left > 0; --left) visit(random.below(size));
+    for (std::uint64_t left = sample.count, bytes = 0; left > 0; --left) {
+      if (bytes > ctx.settings().proto_max_bulk_bytes) {
+        throw CommandError("ERR the elements would add up to more than proto-max-bulk-len");
+      }
+      bytes += visit(random.below(size));
+    }
   } else if (sample.count <= size / 2 && sample.count <= unit.scratch_bytes() / kBytesPerRank) {
     absl::flat_hash_set<std::uint64_t> taken(sample.count);
     while (taken.size() < sample.count) {

@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -29,8 +30,9 @@ SampleRequest parse_sample_request(const Arguments& args, std::size_t index,
                                    std::string_view with = {});
 
 // Visits the ranks of a sample, in bounded memory. A sample of all comes in order; so does a large
-// one without repeats, which keeps its reads from the disk in order too.
-void visit_sample(Unit& unit, std::uint64_t size, Sample sample,
-                  absl::FunctionRef<void(std::uint64_t rank)> visit);
+// one without repeats, which keeps its reads from the disk in order too. `visit` returns the size
+// of the element. Throws CommandError once repeats add up to more than `proto-max-bulk-len`.
+void visit_sample(CommandContext& ctx, std::uint64_t size, Sample sample,
+                  absl::FunctionRef<std::size_t(std::uint64_t rank)> visit);
 
 }  // namespace spillway

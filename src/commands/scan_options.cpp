@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/limits.h"
 #include "commands/option_parser.h"
 
 namespace spillway {
@@ -20,6 +21,7 @@ ScanOptions parse_scan_options(const Arguments& args, std::size_t first,
     if (option.integer("count", count)) return *count > 0;
     return option.text("match", options.pattern) || (!type && option.text("type", options.type));
   });
+  if (options.pattern) check_glob(*options.pattern);
   if (count) options.count = static_cast<std::uint64_t>(*count);
   return options;
 }

@@ -186,6 +186,10 @@ void Executor::run(Client& client, const CommandSpec& spec, CommandContext& cont
   const std::uint64_t& reads = parts_.databases.ledger().statistics.blocking_reads;
   const std::uint64_t earlier_reads = reads;
   context.allow_blocking(wait);
+  // The last flag rules out scripts, since no exception may pass through Lua.
+  const Flag flags = effective_flags(client, spec);
+  client.replies.stops_command = has_any(flags, Flag::kReadOnly) &&
+                                 !has_any(flags, Flag::kWrite | Flag::kMayWrite | Flag::kNoScript);
   const std::optional<std::string> error = dispatch(spec, context, start);
   if (error) [[unlikely]] {
     reply_error(client, *error);
@@ -237,7 +241,7 @@ void Executor::begin_reply(Client& client) const {
 }
 
 void Executor::end_reply(Client& client) const {
-  client.replying_ = false;
+  client.replying_ = client.replies.stops_command = false;
   sessions_.running = nullptr;
   if (client.later_pushes_.empty()) return;
   parts_.committer.hold_push(client);

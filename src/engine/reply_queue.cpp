@@ -66,8 +66,11 @@ void ReplyQueue::make_room() {
 }
 
 void ReplyQueue::retire_tail() {
-  if (overflowed_ || (unsent_bytes_max != 0 && unsent_bytes() >= unsent_bytes_max))
-    return abandon();
+  if (overflowed_ || (unsent_bytes_max != 0 && unsent_bytes() >= unsent_bytes_max)) {
+    abandon();
+    if (stops_command) throw CommandError("ERR the reply is too large");
+    return;
+  }
   keep_tail();
   // The first segment may well leave at once.
   if (retired_.size() > 1 && memory_short()) spool(retired_.back());

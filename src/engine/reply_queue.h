@@ -41,6 +41,8 @@ class ReplyQueue final : public resp::ReplySink {
   std::size_t memory_bytes() const { return memory_bytes_ + tail.capacity(); }
   // A reply that takes it past this overflows it. 0 stands for no limit.
   std::uint64_t unsent_bytes_max = 0;
+  // While the command that replies only reads. If it overflows, that is stopped by a CommandError.
+  bool stops_command = false;
   void abandon() {
     overflowed_ = true;
     tail.clear();

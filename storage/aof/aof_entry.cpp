@@ -24,6 +24,10 @@ class Scanner {
       number = 10 * number + digit;
     }
     if (at == first && at < input_.size()) return fail(Kind::kMalformed, at, "a length is missing");
+    // Replay would refuse it.
+    if (at - first > 1 && input_[first] == '0') {
+      return fail(Kind::kMalformed, first, "a length starts with a zero");
+    }
     return line_end("a length is malformed");
   }
 

@@ -12,8 +12,13 @@
 namespace spillway {
 namespace {
 
+using namespace std::string_view_literals;
+
 // Returns what is wrong with the line, if anything.
 std::optional<std::string_view> add_line(Manifest& manifest, std::string_view line) {
+  // Zeros in the place of lines would read as a blank one, and their files would be left out.
+  if (line.find('\0') != std::string_view::npos) return "it holds a zero byte";
+  if (line.starts_with('#')) return std::nullopt;
   const std::optional<std::vector<std::string>> words = split_words(line);
   if (!words) return "its quotes are unbalanced";
   if (words->empty()) return std::nullopt;
@@ -25,7 +30,7 @@ std::optional<std::string_view> add_line(Manifest& manifest, std::string_view li
   const std::optional<std::int64_t> sequence = parse_integer(fields["seq"]);
   if (!sequence || *sequence <= 0) return "it has no valid seq";
   const ManifestFile file{fields["file"], static_cast<std::uint64_t>(*sequence)};
-  if (file.name.empty() || file.name.find('/') != std::string::npos) {
+  if (file.name.empty() || file.name.find_first_of("/\0"sv) != std::string::npos) {
     return "it has no plain file name";
   }
 
@@ -52,7 +57,6 @@ Manifest Manifest::parse(std::string_view text, std::string_view path) {
   const std::vector<std::string> lines = absl::StrSplit(std::string(text), '\n');
   for (const std::string& line : lines) {
     ++number;
-    if (line.starts_with('#')) continue;
     if (const std::optional<std::string_view> fault = add_line(manifest, line)) {
       throw StorageError(
           fmt::format("{} is damaged at line {}: {}. {}", path, number, *fault, kWayBack));
@@ -64,7 +68,9 @@ Manifest Manifest::parse(std::string_view text, std::string_view path) {
 std::string Manifest::format() const {
   std::string text;
   const auto add = [&](const ManifestFile& file, char type) {
-    text += fmt::format("file {} seq {} type {}\n", file.name, file.sequence, type);
+    const bool plain = split_words(file.name) == std::vector{file.name};
+    text += fmt::format("file {} seq {} type {}\n", plain ? file.name : quote(file.name),
+                        file.sequence, type);
   };
   if (base) add(*base, 'b');
   for (const ManifestFile& incr : incrs) add(incr, 'i');

@@ -196,6 +196,7 @@ TEST(ManifestTest, ReadsWhatRedisWrites) {
               ElementsAre(ManifestFile{"with blank.aof", 3}, ManifestFile{"last.aof", 7}));
   EXPECT_TRUE(manifest.lists("last.aof"));
   EXPECT_FALSE(manifest.lists("old.rdb"));
+  EXPECT_EQ(Manifest::parse(manifest.format(), "manifest").incrs, manifest.incrs);
 }
 
 TEST(ManifestTest, ReadsWhatAnEditorSaved) {
@@ -212,6 +213,8 @@ TEST(ManifestTest, NamesTheLineThatIsDamagedAndWhy) {
       {"file c seq 0 type i", "it has no valid seq"},
       {"seq 3 type i", "it has no plain file name"},
       {"file ../c seq 3 type i", "it has no plain file name"},
+      {R"(file "c\x00" seq 3 type i)", "it has no plain file name"},
+      {std::string(20, '\0'), "it holds a zero byte"},
       {"file c seq 3 type b", "it names a second base file"},
       {"file c seq 2 type i", "the incr files are out of order"},
       {"file c seq 3 type x", "its type is not b, i or h"},

@@ -106,8 +106,9 @@ TEST_F(AofReaderTest, WhatIsNoCommandIsDamageAtItsOffset) {
   const std::string whole = resp("incr a");
   for (const std::string& bad :
        {std::string(1, '\0'), std::string("PING\r\n"), std::string("*0\r\n"),
-        std::string("*1\r\n$-1\r\n"), std::string("*1\r\n$1\r\nab\r\n"),
-        std::string("*1\r\n$9999999999999999999999\r\n"), resp("multi") + "x"}) {
+        std::string("*1\r\n$01\r\na\r\n"), std::string("*1\r\n$-1\r\n"),
+        std::string("*1\r\n$1\r\nab\r\n"), std::string("*1\r\n$9999999999999999999999\r\n"),
+        resp("multi") + "x"}) {
     write_file(single_, std::string(whole).append(bad).append(whole));
     EXPECT_EQ(fault_of(single_).offset, whole.size()) << bad;
   }

@@ -72,13 +72,28 @@ const char* refusal_for(Addition addition) {
   return addition == Addition::kTooLarge ? "ERR problem inserting into filter" : nullptr;
 }
 
+// The newest layer takes the items, and after it those that the filter grows.
+void check_room_in(CommandContext& ctx, const BloomLayer& newest, std::uint32_t expansion,
+                   std::size_t items) {
+  const double capacity = static_cast<double>(newest.capacity);
+  const bool grows = newest.items + items > newest.capacity;
+  const double grown_capacity = grows ? (capacity + static_cast<double>(items)) * expansion : 0;
+  check_room(ctx, items * newest.hashes, (capacity + grown_capacity) * newest.bits_per_item / 8);
+}
+
 // Without `parameters`, the filter must exist.
 void add_items(CommandContext& ctx, Items items, Answers answers, const Parameters* parameters) {
   auto filter = ctx.open<BloomFilter>(1, Lookup::kWrite);
   if (!filter.exists()) {
     if (parameters == nullptr) throw CommandError(kNotFound);
+    const std::optional<BloomLayer> first =
+        BloomLayer::sized_for(static_cast<double>(parameters->capacity), parameters->error);
+    if (first) check_room_in(ctx, *first, parameters->expansion, items.size());
     create(ctx, filter, *parameters);
     ctx.log_as(ctx.args().words());
+  } else if (answers == Answers::kMany) {
+    check_room_in(ctx, filter.layer(filter.layers() - 1), filter.scales() ? filter.expansion() : 0,
+                  items.size());
   }
   if (answers == Answers::kOne) {
     const Addition addition = filter.add(items.front());

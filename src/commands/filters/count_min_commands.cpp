@@ -62,6 +62,8 @@ void increment(CommandContext& ctx) {
       throw CommandError("CMS: Number cannot be negative");
     }
   }
+  check_room(ctx, (args.size() / 2 - 1) * sketch.header().depth,
+             static_cast<double>(sketch.array().size()));
   ctx.reply().array(args.size() / 2 - 1);
   for (std::size_t index = 2; index < args.size(); index += 2) {
     const CountMinSketch::Counter count =

@@ -2,9 +2,24 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
+
+#include "commands/activity/memory_figures.h"
+#include "commands/server_control.h"
 #include "commands/zset/doubles.h"
+#include "values/filters/filter.h"
 
 namespace spillway::filters {
+
+void check_room(CommandContext& ctx, std::uint64_t cells, double array_bytes) {
+  const double bytes = std::min(static_cast<double>(cells * kFilterPages.leaf_bytes), array_bytes);
+  const double excess = bytes - static_cast<double>(ctx.settings().client_query_buffer_bytes);
+  if (excess > 0 && !ctx.unit().replaying() &&
+      excess > static_cast<double>(ctx.server().measure_memory(ctx.unit()).limit_bytes)) {
+    throw CommandError(
+        "ERR so many items may change more than maxmemory holds: send fewer at once");
+  }
+}
 
 void refuse_arity(const Arguments& args) {
   throw CommandError(errors::wrong_arity(to_lower(args.bytes(0))));

@@ -58,6 +58,10 @@ void exists(CommandContext& ctx) {
   for (const std::string_view item : items) ctx.reply().boolean(filter && filter->contains(item));
 }
 
+// Refuses a command that is to change so many cells, among arrays of so many bytes, if memory could
+// not hold their pages. None of those can spill before it has ended.
+void check_room(CommandContext& ctx, std::uint64_t cells, double array_bytes);
+
 [[noreturn]] void refuse_arity(const Arguments& args);
 
 // The first argument from `first` on that is `keyword`, or else the number of arguments.

@@ -41,14 +41,20 @@ void reserve(CommandContext& ctx) {
   ctx.reply().ok();
 }
 
+Opened<TopK> open_to_add(CommandContext& ctx, std::size_t items) {
+  const auto top = open_existing<TopK>(ctx, Lookup::kWrite, kMissing);
+  check_room(ctx, items * top.header().depth, static_cast<double>(top.array().size()));
+  return Opened<TopK>(top.key());
+}
+
 void add_item(CommandContext& ctx, TopK& top, std::string_view item, std::uint32_t increment) {
   const std::optional<std::string> expelled = top.add(item, increment);
   expelled ? ctx.reply().bulk(*expelled) : ctx.reply().null();
 }
 
 void add(CommandContext& ctx) {
-  auto top = open_existing<TopK>(ctx, Lookup::kWrite, kMissing);
   const Items items = ctx.args().words().subspan(2);
+  auto top = open_to_add(ctx, items.size());
   ctx.reply().array(items.size());
   for (const std::string_view item : items) add_item(ctx, top, item, 1);
 }
@@ -57,7 +63,7 @@ void increment(CommandContext& ctx) {
   constexpr std::int64_t kIncrementMax = 100'000;
   const Arguments& args = ctx.args();
   if (args.size() % 2 == 1) refuse_arity(args);
-  auto top = open_existing<TopK>(ctx, Lookup::kWrite, kMissing);
+  auto top = open_to_add(ctx, args.size() / 2 - 1);
   ctx.reply().array(args.size() / 2 - 1);
   // RedisBloom stops at a bad increment, and leaves its reply short. The rest get the error here.
   bool refused = false;

@@ -8,6 +8,7 @@
 
 #include "commands/command_context.h"
 #include "commands/families.h"
+#include "commands/limits.h"
 #include "commands/scan_options.h"
 
 namespace spillway {
@@ -30,6 +31,7 @@ void scan(CommandContext& ctx) {
 }
 
 void keys(CommandContext& ctx) {
+  check_glob(ctx.args().bytes(1));
   const ScanOptions filter = {.pattern = ctx.args().bytes(1)};
   std::size_t count = 0;
   const auto write = [&](std::string_view name, ValueType /*type*/) {

@@ -64,8 +64,14 @@ void hrandfield(CommandContext& ctx) {
     if (request.with) reply.bulk(item.value());
   };
   if (sample.count == size && !sample.repeats) return hash.visit(0, size, reply_item);
-  visit_sample(ctx.unit(), size, sample,
-               [&](std::uint64_t rank) { hash.visit(rank, 1, reply_item); });
+  visit_sample(ctx, size, sample, [&](std::uint64_t rank) {
+    std::size_t bytes = 0;
+    hash.visit(rank, 1, [&](const Hash::Item& item) {
+      reply_item(item);
+      bytes = item.name.size() + (request.with ? item.value().size() : 0);
+    });
+    return bytes;
+  });
 }
 
 }  // namespace spillway

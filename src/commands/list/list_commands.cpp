@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "commands/families.h"
+#include "commands/limits.h"
 #include "commands/list/open_list.h"
 #include "commands/option_parser.h"
 #include "commands/rank_range.h"
@@ -154,6 +155,7 @@ void lpos(CommandContext& ctx) {
   list.walk(end, 0, reach, [&](std::string_view element) {
     if (element == wanted && ++matches >= first_match) {
       ctx.reply().count(list.rank_from(end, distance));
+      limit_reply_memory(ctx.reply());
       ++found;
     }
     ++distance;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -6,6 +7,7 @@
 #include "commands/command_context.h"
 #include "commands/families.h"
 #include "commands/help.h"
+#include "commands/limits.h"
 #include "commands/pubsub/channels.h"
 #include "commands/server_control.h"
 #include "spillway/glob.h"
@@ -31,6 +33,7 @@ void subscribe(CommandContext& ctx) {
   if (kTopic == Topic::kShardChannel && !ctx.may_block()) {
     throw CommandError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
   }
+  if (kTopic == Topic::kPattern) std::ranges::for_each(ctx.args().words().subspan(1), check_glob);
   for (const std::string_view name : ctx.args().words().subspan(1)) {
     channels(ctx).subscribe(ctx.session(), kTopic, name);
     confirm(ctx, kTopic, "subscribe", name);
@@ -61,6 +64,7 @@ template <Topic kTopic>
 void list_channels(CommandContext& ctx) {
   if (ctx.args().size() > 3)
     throw CommandError(errors::bad_subcommand("PUBSUB", ctx.args().bytes(1)));
+  if (ctx.args().size() == 3) check_glob(ctx.args().bytes(2));
   std::size_t listed = 0;
   ctx.reply().begin_array();
   channels(ctx).visit(kTopic, [&](std::string_view name) {

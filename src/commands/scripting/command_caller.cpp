@@ -1,7 +1,10 @@
 #include "commands/scripting/command_caller.h"
 
+#include <algorithm>
+
 #include "commands/access/access_control.h"
 #include "commands/activity/activity.h"
+#include "commands/activity/memory_figures.h"
 #include "commands/command_table.h"
 #include "commands/dispatcher.h"
 #include "commands/server_control.h"
@@ -70,24 +73,44 @@ std::optional<std::string> CommandCaller::refusal(const CommandSpec* spec) {
   }
   if (!spec->has(Flag::kWrite)) return std::nullopt;
   if (!propagates) return "ERR Every write is logged and replicated, so it needs redis.REPL_ALL";
-  // Once it has written, a script is let finish.
-  if (has_written_) return std::nullopt;
-  return server_refusal(write_flags(spec->has(Flag::kDenyOom)));
+  if (!has_written_) return server_refusal(write_flags(spec->has(Flag::kDenyOom)));
+  // Once it has written, a script is let finish, unless that would end the process.
+  if (has_room_to_write()) return std::nullopt;
+  return "OOM The script's writes have exceeded maxmemory by client-query-buffer-limit";
+}
+
+// Its changes and its part of the log stay in memory until it ends.
+bool CommandCaller::has_room_to_write() {
+  constexpr std::size_t kMeasuringPeriodBytes = 8 * kMiB;
+  if (unmeasured_bytes_ < kMeasuringPeriodBytes || ctx_.unit().replaying()) return true;
+  const MemoryFigures memory = ctx_.server().measure_memory(ctx_.unit());
+  if (!memory_bytes_max_) {
+    memory_bytes_max_ = std::max(memory.limit_bytes, memory.used_bytes()) +
+                        ctx_.settings().client_query_buffer_bytes;
+  }
+  if (memory.used_bytes() > *memory_bytes_max_) return false;
+  unmeasured_bytes_ = 0;
+  return true;
 }
 
 std::optional<std::string> CommandCaller::call(std::size_t reply_bytes_max) {
   const CommandSpec* const spec = identify();
+  buffers_.reply.start(reply_bytes_max,
+                       spec != nullptr && !spec->has(Flag::kWrite | Flag::kMayWrite));
   if (std::optional<std::string> error = refusal(spec)) [[unlikely]] {
     Activity& activity = *ctx_.services().activity;
     if (spec != nullptr) activity.note_rejection(*spec);
     activity.note_error(*error);
     return error;
   }
-  buffers_.reply.start(reply_bytes_max);
+  const std::size_t earlier_pages = ctx_.unit().pages_met();
   CommandContext nested = ctx_.nested(Arguments(buffers_.words), writer_, Origin::kScript);
   std::optional<std::string> error = dispatch_nested(*spec, nested);
-  has_written_ = has_written_ || (!error && spec->has(Flag::kWrite));
-  return error;
+  if (error || !spec->has(Flag::kWrite)) return error;
+  has_written_ = true;
+  unmeasured_bytes_ += (1 + ctx_.unit().pages_met() - earlier_pages) * 4 * kKiB;
+  for (const std::string_view word : buffers_.words) unmeasured_bytes_ += word.size();
+  return std::nullopt;
 }
 
 }  // namespace spillway

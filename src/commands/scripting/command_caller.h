@@ -15,19 +15,22 @@
 
 namespace spillway {
 
-// Drops a reply that outgrows its limit.
+// Drops a reply that outgrows its limit, and stops its command if that only reads.
 class BoundedReply final : public resp::ReplyBuffer {
  public:
-  void start(std::size_t bytes_max) {
+  void start(std::size_t bytes_max, bool only_reads) {
     take_back(0);
     bytes_max_ = bytes_max;
+    only_reads_ = only_reads;
     overflowed_ = false;
   }
   bool overflowed() const { return overflowed_; }
 
   void retire_tail() override {
     overflowed_ = overflowed_ || tail.size() > bytes_max_;
-    if (overflowed_) take_back(0);
+    if (!overflowed_) return;
+    take_back(0);
+    if (only_reads_) throw CommandError("ERR the reply is too large");
   }
   void open_gap() override {
     if (!overflowed_) ReplyBuffer::open_gap();
@@ -38,6 +41,7 @@ class BoundedReply final : public resp::ReplyBuffer {
 
  private:
   std::size_t bytes_max_ = 0;
+  bool only_reads_ = false;
   bool overflowed_ = false;
 };
 
@@ -79,6 +83,7 @@ class CommandCaller {
   std::optional<std::string> refusal(const CommandSpec* spec);
   std::optional<std::string> server_refusal(Flag flags);
   Flag write_flags(bool grows) const;
+  bool has_room_to_write();
 
   CommandContext& ctx_;
   CallBuffers& buffers_;
@@ -87,6 +92,9 @@ class CommandCaller {
   std::uint32_t database_;
   bool read_only_;
   bool has_written_ = false;
+  // Since memory was last measured: an upper guess at what its writes have taken.
+  std::size_t unmeasured_bytes_ = 0;
+  std::optional<std::size_t> memory_bytes_max_;
 };
 
 }  // namespace spillway

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "commands/limits.h"
 #include "commands/option_parser.h"
 #include "commands/scripting/function_registry.h"
 #include "commands/scripting/scripts.h"
@@ -69,6 +70,7 @@ void list_functions(CommandContext& ctx) {
     }
     throw CommandError(fmt::format("ERR Unknown argument {}", errors::excerpt(option.peek())));
   });
+  if (pattern) check_glob(*pattern);
   const FunctionRegistry& registry = ctx.services().scripts->functions(ctx.unit());
   std::size_t listed = 0;
   ctx.reply().begin_array();

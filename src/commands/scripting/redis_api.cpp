@@ -68,11 +68,11 @@ bool push_outcome(lua_State* state) {
     run.abandon();
   }
   sandbox.raise_if_stopped(state);
+  if (buffers.reply.overflowed()) sandbox.exhaust(state);
   if (error) {
     push_counted_error(state, *error);
     return true;
   }
-  if (buffers.reply.overflowed()) sandbox.exhaust(state);
   const std::string_view reply = buffers.reply.tail.view();
   push_reply(state, reply);
   return reply.starts_with('-');

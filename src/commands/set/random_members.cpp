@@ -84,8 +84,12 @@ void srandmember_with_count(CommandContext& ctx) {
   const auto set = ctx.open<Set>(1, Lookup::kRead);
   const Sample sample = request.of(set.size());
   ctx.reply().array(sample.count);
-  visit_sample(ctx.unit(), set.size(), sample,
-               [&](std::uint64_t rank) { ctx.reply().bulk(set.at(rank).member()); });
+  visit_sample(ctx, set.size(), sample, [&](std::uint64_t rank) {
+    auto place = set.at(rank);
+    const std::string_view member = place.member();
+    ctx.reply().bulk(member);
+    return member.size();
+  });
 }
 
 }  // namespace

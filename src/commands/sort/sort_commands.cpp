@@ -10,6 +10,7 @@
 #include "commands/command_table.h"
 #include "commands/families.h"
 #include "commands/key_effects.h"
+#include "commands/limits.h"
 #include "commands/list/open_list.h"
 #include "commands/sort/sort_order.h"
 
@@ -74,6 +75,7 @@ void sort(CommandContext& ctx) {
   ctx.reply().array(request.range(source.size()).count * request.gets.size());
   visit_results(ctx, source, request, [&](std::optional<std::string_view> result) {
     result ? ctx.reply().bulk(*result) : ctx.reply().null();
+    limit_reply_memory(ctx.reply());
   });
 }
 

@@ -160,8 +160,11 @@ void zrandmember(CommandContext& ctx) {
   ElementArray array(ctx.reply(), ElementArray::shape_for(ctx.reply(), request->with),
                      sample.count);
   // Redis gives a whole set from the top.
-  visit_sample(ctx.unit(), size, sample,
-               [&](std::uint64_t rank) { array.add(set.at(size - 1 - rank).element()); });
+  visit_sample(ctx, size, sample, [&](std::uint64_t rank) {
+    const auto place = set.at(size - 1 - rank);
+    array.add(place.element());
+    return place.element().member().size();
+  });
 }
 
 void zscan(CommandContext& ctx) {
