@@ -71,6 +71,7 @@ add_subdirectory(src/engine)
 add_subdirectory(src/server)
 add_subdirectory(tools)
 add_subdirectory(bench)
+add_subdirectory(tools/package)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Installs whichever Debian 12 packages are missing.
-# Usage: tools/install-packages.sh [build] [test] [clients] [lint] [fuzz]   (default: build test)
+# Usage: tools/install-packages.sh [group ...]   (default: build test)
 set -euo pipefail
 
 declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config librocksdb-dev libasio-dev libcli11-dev libspdlog-dev
            libfmt-dev libgtest-dev libgmock-dev libjemalloc-dev libxxhash-dev libabsl-dev
-           libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev"
+           libisal-dev nlohmann-json3-dev liblua5.1-0-dev liblzf-dev libssl-dev libsystemd-dev
+           prometheus-cpp-dev"
   [test]="redis-server redis-sentinel redis-tools openssl python3 python3-redis"
   [clients]="python3-redis python3-celery ruby-sidekiq prometheus-redis-exporter"
+  [package]="dpkg-dev file"
   [lint]="git clang-format clang-tidy shellcheck flake8 mypy python3-typeshed rubocop"
   [fuzz]="clang libclang-rt-14-dev llvm python3"
 )
@@ -20,7 +22,7 @@ as_root() {
 (($# > 0)) || set -- build test
 missing=()
 for group in "$@"; do
-  for package in ${packages[$group]:?is not one of: build, test, clients, lint, fuzz}; do
+  for package in ${packages[$group]:?is not one of: ${!packages[*]}}; do
     status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) || true
     [[ $status == installed ]] || missing+=("$package")
   done

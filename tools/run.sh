@@ -7,5 +7,5 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 build=${SPILLWAY_BUILD_DIR:-$root/build}
 
 "$root/tools/install-packages.sh" build >&2
-"$root/tools/build.sh" spillway-server spillway-bench >&2 </dev/null
+"$root/tools/build.sh" spillway-server spillway-tool spillway-bench >&2 </dev/null
 exec "$build/bin/spillway-server" "$@"

@@ -22,7 +22,7 @@ report_skipped() {
   ' "$build/Testing/Temporary/LastTest.log"
 }
 
-"$root/tools/install-packages.sh" build test
+"$root/tools/install-packages.sh" build test package
 "$root/tools/build.sh"
 status=0
 ctest --test-dir "$build" --parallel 2 --output-on-failure --no-tests=error "$@" || status=$?

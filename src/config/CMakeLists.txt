@@ -4,6 +4,7 @@ spillway_add_library(spillway_config
   filter_settings.cpp
   load_settings.cpp
   modules.cpp
+  network_settings.cpp
   rewrite.cpp
   setting.cpp
   setting_table.cpp

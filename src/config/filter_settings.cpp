@@ -1,4 +1,4 @@
-#include "config/filter_settings.h"
+// RedisBloom's settings, which refuse values in its words.
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "config/setting_groups.h"
 #include "spillway/text.h"
 
 namespace spillway {
@@ -77,20 +78,28 @@ std::string print_error_rate(const Settings& settings) {
 
 }  // namespace
 
-std::vector<Setting> filter_settings() {
+SettingRows filter_settings() {
   using S = Settings;
   return {
-      {"bf-error-rate",
-       {.parse = parse_error_rate, .print = print_error_rate},
-       "0.01",
-       Mutability::kLive},
-      count("bf-initial-size", &S::bloom_initial_size, between(1, kCapacityMax), "100"),
-      count("bf-expansion-factor", &S::bloom_expansion, between(0, 32768), "2"),
-      count("cf-bucket-size", &S::cuckoo_bucket_size, bucket_sizes, "2"),
-      count("cf-initial-size", &S::cuckoo_initial_size, cuckoo_capacities, "1024"),
-      count("cf-max-iterations", &S::cuckoo_max_iterations, between(1, 65535), "20"),
-      count("cf-expansion-factor", &S::cuckoo_expansion, between(0, 32768), "1"),
-      count("cf-max-expansions", &S::cuckoo_max_expansions, between(1, 65536), "32"),
+      {{"bf-error-rate",
+        {.parse = parse_error_rate, .print = print_error_rate},
+        "0.01",
+        Mutability::kLive},
+       "A Bloom filter's rate of false positives. More than 0.25 counts as that."},
+      {count("bf-initial-size", &S::bloom_initial_size, between(1, kCapacityMax), "100"),
+       "Its capacity."},
+      {count("bf-expansion-factor", &S::bloom_expansion, between(0, 32768), "2"),
+       "How much larger each added layer is; 0 for a filter that never grows."},
+      {count("cf-bucket-size", &S::cuckoo_bucket_size, bucket_sizes, "2"),
+       "The items in a cuckoo filter's bucket, up to 255."},
+      {count("cf-initial-size", &S::cuckoo_initial_size, cuckoo_capacities, "1024"),
+       "Its capacity, at least two buckets."},
+      {count("cf-max-iterations", &S::cuckoo_max_iterations, between(1, 65535), "20"),
+       "The items moved to make room before it grows."},
+      {count("cf-expansion-factor", &S::cuckoo_expansion, between(0, 32768), "1"),
+       "How much larger each added layer is; 0 for a filter that never grows."},
+      {count("cf-max-expansions", &S::cuckoo_max_expansions, between(1, 65536), "32"),
+       "The most layers that any cuckoo filter may have."},
   };
 }
 

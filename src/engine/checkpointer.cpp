@@ -32,8 +32,7 @@ double Checkpointer::load() const {
   const Ledger& ledger = parts_.databases.ledger();
   const double memory = static_cast<double>(ledger.dirty_bytes + ledger.sealed_bytes) /
                         (kDirtyShareMax * static_cast<double>(parts_.databases.resident_limit()));
-  return std::max(memory, (sealed_replay_seconds_ + open_replay_seconds()) /
-                              parts_.settings.checkpoint_replay_seconds);
+  return std::max(memory, replay_seconds() / parts_.settings.checkpoint_replay_seconds);
 }
 
 bool Checkpointer::writes_paused(Instant now) const { return now - written_at_ >= 1s; }

@@ -44,6 +44,8 @@ class Checkpointer {
 
   // What is not yet in the store, as a share of what memory or the replay time allows.
   double load() const;
+  // How long a restart would take to replay that, by an estimate.
+  double replay_seconds() const { return sealed_replay_seconds_ + open_replay_seconds(); }
   bool running() const { return job_ != nullptr; }
   bool writes_paused(Instant now) const;
   // Why the last attempt failed, until one succeeds.

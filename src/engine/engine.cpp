@@ -1,15 +1,35 @@
 #include "engine/engine.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <spdlog/spdlog.h>
 
+#include <chrono>
+#include <cstdint>
 #include <utility>
 
 #include "commands/client/tracking.h"
 #include "commands/pubsub/keyspace_events.h"
 #include "engine/components.h"
 #include "engine/control.h"
+#include "engine/info.h"
+#include "engine/observation.h"
 
 namespace spillway {
+namespace {
+
+void log_recovery(Components& parts) {
+  std::uint64_t keys = 0;
+  for (const StoredDatabase& database : parts.directory.opening_state().databases) {
+    keys += database.counts.keys;
+  }
+  if (keys == 0 && parts.replayed.commands == 0) return spdlog::info("The database is empty");
+  const std::chrono::duration<double> time = parts.clock.instant() - parts.started_at;
+  spdlog::info("Recovered in {:.2f} s: {} keys in a store of {} MiB, then {} commands from the log",
+               time.count(), keys, parts.keeper.usage().total_bytes / kMiB,
+               parts.replayed.commands);
+}
+
+}  // namespace
 
 Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, Host& host)
     : control_(make_control(parts_)),
@@ -17,6 +37,7 @@ Engine::Engine(Settings settings, FileSystem& files, const Clock& clock, Host& h
   parts_->databases.events = parts_->services.events.get();
   parts_->databases.await_checkpoint = [this] { parts_->checkpointer.await_attempt(); };
   parts_->keeper.note_checkpoint(parts_->directory.opening_state());
+  log_recovery(*parts_);
   parts_->warmer.start();
   take_turn();
 }
@@ -38,6 +59,14 @@ Served Engine::serve(Client& client) { return parts_->scheduler.serve(client); }
 void Engine::forget(Client& client) { parts_->roster.remove(client); }
 void Engine::request_stop() { parts_->replication.begin_stop(/*urgent=*/false); }
 bool Engine::shutting_down() const { return parts_->replication.ready_to_stop(); }
+
+std::future<Observation> Engine::observe() {
+  const auto task = std::make_shared<std::packaged_task<Observation()>>(
+      [this] { return take_observation(*parts_); });
+  std::future<Observation> observation = task->get_future();
+  parts_->mailbox.post([task] { (*task)(); });
+  return observation;
+}
 
 bool Engine::take_turn() {
   Components& parts = *parts_;

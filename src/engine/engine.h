@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <memory>
 
 #include "commands/services.h"
@@ -15,6 +16,7 @@
 namespace spillway {
 
 struct Components;
+struct Observation;
 
 // The database without its sockets. The thread that makes it is the executor, and the only one that
 // may call it. That thread serves the clients that have input, and then takes a turn.
@@ -40,6 +42,9 @@ class Engine {
   // Commits what has run, takes in what other threads have finished, resumes clients, and does a
   // slice of background work. True if another turn should follow at once.
   bool take_turn();
+
+  // Any thread may call this one. A turn gives the answer, unless a script is running.
+  std::future<Observation> observe();
 
   // As SHUTDOWN does. Turns must go on until it is `shutting_down`.
   void request_stop();

@@ -5,6 +5,7 @@
 #include "config/setting_table.h"
 #include "engine/components.h"
 #include "engine/info_report.h"
+#include "engine/observation.h"
 #include "keyspace/unit.h"
 
 namespace spillway {
@@ -77,6 +78,23 @@ std::string report_info(Components& parts, const std::vector<std::string>& secti
     section.write(report);
   }
   return std::move(report.text);
+}
+
+Observation take_observation(Components& parts) {
+  const Activity& activity = *parts.services.activity;
+  Unit unit(parts.databases, nullptr, parts.clock.now());
+  Observation observation{.info = report_info(parts,
+                                              {"server", "clients", "memory", "persistence",
+                                               "stats", "replication", "cpu", "storage"},
+                                              unit),
+                          .tracks_latency = parts.settings.latency_tracking,
+                          .errors = activity.errors().by_code(),
+                          .replication = parts.replication.status()};
+  for (const CommandSpec* spec : all_commands()) {
+    const CommandStatistics* const statistics = activity.statistics_of(*spec);
+    if (statistics != nullptr) observation.commands.emplace(spec->name, *statistics);
+  }
+  return observation;
 }
 
 }  // namespace spillway

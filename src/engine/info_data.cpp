@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -93,6 +94,7 @@ void storage(InfoReport& report) {
       "hot_hit_rate",
       fmt::format("{:.4f}", 1 - static_cast<double>(reads) /
                                     static_cast<double>(std::max<std::uint64_t>(keys.lookups, 1))));
+  report.add("key_lookups", keys.lookups);
   report.add("fetched_keys", keys.fetched_keys);
   report.add("blocking_reads", keys.blocking_reads);
   report.add("spilled_keys", keys.spilled_keys);
@@ -106,11 +108,14 @@ void storage(InfoReport& report) {
   report.add("block_cache_bytes", parts.store.cached_bytes());
   report.add("warming", parts.warmer.active());
 
+  report.add("log_syncs", parts.log.syncs());
+  report.add("log_sync_usec", parts.log.sync_time() / std::chrono::microseconds(1));
   report.add("checkpoints", parts.checkpointer.checkpoints());
   report.add("checkpoint_in_progress", parts.checkpointer.running());
   report.add_status("last_checkpoint_status", parts.checkpointer.failure().has_value());
   report.add("last_checkpoint_ms",
              parts.checkpointer.last_duration() / std::chrono::milliseconds(1));
+  report.add("checkpoint_lag_ms", std::llround(1000 * parts.checkpointer.replay_seconds()));
   report.add("write_pauses", parts.statistics.write_pauses);
 
   const Store::Usage& usage = parts.keeper.current_usage();

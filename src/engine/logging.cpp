@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "config/setting.h"
 #include "spillway/text.h"
 
 namespace spillway {
@@ -29,8 +30,8 @@ class ReopeningSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   explicit ReopeningSink(std::string path) : path_(std::move(path)) {
     if (std::ofstream(path_, std::ios::app)) return;
-    const int cause = errno;
-    throw std::system_error(cause, std::generic_category(), "cannot open logfile " + quote(path_));
+    const std::string cause = std::generic_category().message(errno);
+    throw SettingError("cannot open logfile " + quote(path_) + ": " + cause);
   }
 
  private:

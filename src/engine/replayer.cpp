@@ -1,7 +1,6 @@
 #include "engine/replayer.h"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
 #include "engine/checkpointer.h"
 #include "engine/log_runner.h"
@@ -95,7 +94,6 @@ class Replayer {
 }  // namespace
 
 Replayed replay_log(const ReplayParts& parts) {
-  const Instant start = parts.services.clock.instant();
   const StoreState& state = parts.directory.opening_state();
   parts.databases.ledger().usage.set_time(parts.services.clock.now());
   Replayer replayer(parts);
@@ -105,11 +103,7 @@ Replayed replay_log(const ReplayParts& parts) {
   replayer.finish();
   parts.directory.aof().remove_unlisted();
   parts.databases.ledger().statistics = {};
-  if (replayer.commands() > 0) {
-    spdlog::info("Replayed {} commands from the log in {:.2f} s", replayer.commands(),
-                 std::chrono::duration<double>(parts.services.clock.instant() - start).count());
-  }
-  return {end, replayer.tail()};
+  return {end, replayer.tail(), replayer.commands()};
 }
 
 }  // namespace spillway

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "commands/services.h"
 #include "engine/data_directory.h"
 #include "engine/fetcher.h"
@@ -13,6 +15,7 @@ struct Replayed {
   LogPosition end;
   // What is left for the next checkpoint.
   LogTail tail;
+  std::uint64_t commands = 0;
 };
 
 struct ReplayParts {

@@ -96,6 +96,19 @@ Acceptor listen_on_path(asio::io_context& io, const std::string& path, const Set
   }
 }
 
+// The HTTP library takes no names of hosts, and would not say why it cannot listen.
+tcp::endpoint metrics_address(asio::io_context& io, const Settings& settings) {
+  // To the resolver, that would stand for every address.
+  if (settings.metrics_bind.empty()) throw SettingError("metrics-bind names no address");
+  try {
+    tcp::endpoint endpoint = resolve(io, settings.metrics_bind, settings.metrics_port);
+    listen_on(io, {.endpoint = endpoint}, settings.tcp_backlog);
+    return endpoint;
+  } catch (const asio::system_error& error) {
+    refuse(settings.metrics_bind, settings.metrics_port, error.code());
+  }
+}
+
 std::string describe_ports(const Settings& settings) {
   std::vector<std::string> ports;
   if (!settings.bind.empty()) {

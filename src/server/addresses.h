@@ -27,6 +27,9 @@ std::vector<ListeningAddress> listening_addresses(asio::io_context& io, const Se
 Acceptor listen_on(asio::io_context& io, const ListeningAddress& address, int backlog);
 Acceptor listen_on_path(asio::io_context& io, const std::string& path, const Settings& settings);
 
+// `metrics-bind` with `metrics-port`, which was free a moment ago. Throws SettingError.
+asio::ip::tcp::endpoint metrics_address(asio::io_context& io, const Settings& settings);
+
 // Such as "port 6379 and TLS port 6380".
 std::string describe_ports(const Settings& settings);
 

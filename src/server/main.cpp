@@ -88,7 +88,7 @@ int main(int argc, char** argv) {
     if (argc == 2) CLI11_PARSE(app, argc, argv);
     spillway::serve(spillway::read_settings({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
-    spillway::report_failure(error.what());
+    spillway::report_failure(spillway::with_advice(error));
     std::quick_exit(EXIT_FAILURE);
   }
 }

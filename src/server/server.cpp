@@ -35,7 +35,10 @@ std::vector<std::string_view> changed_settings(const Settings& before, const Set
 }  // namespace
 
 Server::Server(const Settings& settings, FileSystem& files, const Clock& clock)
-    : tls_(settings), listener_(io_, settings), engine_(settings, files, clock, *this) {}
+    : tls_(settings),
+      listener_(io_, settings),
+      metrics_(io_, settings),
+      engine_(settings, files, clock, *this) {}
 
 void Server::run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping) {
   signals_.add(SIGTERM);
@@ -46,6 +49,7 @@ void Server::run(const std::function<void()>& on_ready, const std::function<void
   });
   listener_.start(
       [this](Socket socket, PortKind kind) { reception_.receive(std::move(socket), kind); });
+  metrics_.watch(engine_);
   tick();
   spdlog::info("Ready to accept connections on {}", describe_ports(engine_.settings()));
   on_ready();

@@ -10,6 +10,7 @@
 #include "config/settings.h"
 #include "engine/engine.h"
 #include "server/listener.h"
+#include "server/metrics_endpoint.h"
 #include "server/reception.h"
 #include "server/tls_context.h"
 
@@ -41,6 +42,7 @@ class Server final : public Host {
   std::atomic<bool> turn_requested_ = false;
   TlsContexts tls_;
   Listener listener_;
+  MetricsEndpoint metrics_;
   Engine engine_;
   Reception reception_{*this, tls_.server};
   asio::steady_timer ticker_{io_};

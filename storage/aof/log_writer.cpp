@@ -64,8 +64,9 @@ std::future<LogPosition> LogWriter::mark(bool rotate) {
 void LogWriter::sync() {
   const std::lock_guard lock(file_mutex_);
   const CommitNumber written = released_;
+  const Instant began = clock_.instant();
   halt_on_failure([this] { file_->sync(); });
-  synced_ = std::max<CommitNumber>(synced_, written);
+  note_synced(written, began);
 }
 
 void LogWriter::sync_soon() {
@@ -133,12 +134,21 @@ void LogWriter::sync_each_second() {
   }
 }
 
+// Under `file_mutex_`.
+void LogWriter::note_synced(CommitNumber commit, Instant began) {
+  if (commit <= synced_) return;
+  synced_ = commit;
+  ++syncs_;
+  sync_time_ = sync_time() + (clock_.instant() - began);
+}
+
 void LogWriter::perform(Commit& commit) {
   const std::size_t bytes = commit.commands.size();
   if (policy_ == FsyncPolicy::kAlways) {
     const std::lock_guard lock(file_mutex_);
+    const Instant began = clock_.instant();
     file_->append_durably(commit.number, clock_.now(), commit.commands);
-    synced_ = commit.number;
+    note_synced(commit.number, began);
   } else {
     file_->append(commit.number, clock_.now(), commit.commands);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -46,6 +47,9 @@ class LogWriter {
   CommitNumber synced() const { return synced_; }
   std::size_t queued_bytes() const { return queued_bytes_; }
   std::uint64_t file_bytes() const { return file_bytes_; }
+  // Of the syncs that have made a commit durable.
+  std::uint64_t syncs() const { return syncs_; }
+  std::chrono::nanoseconds sync_time() const { return sync_time_; }
   FsyncPolicy policy() const { return policy_; }
   void set_policy(FsyncPolicy policy) { policy_ = policy; }
 
@@ -64,6 +68,7 @@ class LogWriter {
   void stop_threads();
   void write_until_stopped();
   void sync_each_second();
+  void note_synced(CommitNumber commit, Instant began);
   void perform(Commit& commit);
   void perform(Mark& mark);
 
@@ -76,6 +81,8 @@ class LogWriter {
   std::atomic<CommitNumber> synced_;
   std::atomic<std::size_t> queued_bytes_ = 0;
   std::atomic<std::uint64_t> file_bytes_ = 0;
+  std::atomic<std::uint64_t> syncs_ = 0;
+  std::atomic<std::chrono::nanoseconds> sync_time_{};
 
   // Held to sync the file, and to replace it. The writer's thread appends without it.
   std::mutex file_mutex_;

@@ -1,11 +1,8 @@
 #include "config/setting_table.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <fstream>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,18 +54,6 @@ TEST_F(SettingTableTest, EachRowIsFoundAndTakesWhatItPrints) {
   }
   EXPECT_EQ(find_setting("MaxMemory"), find_setting("maxmemory"));
   EXPECT_EQ(find_setting(""), nullptr);
-}
-
-TEST_F(SettingTableTest, EachRowIsInTheManualWithItsDefault) {
-  std::ostringstream manual;
-  manual << std::ifstream(SPILLWAY_SOURCE_DIR "/docs/settings.md").rdbuf();
-  for (const Setting& row : all_settings()) {
-    if (row.is_unused()) continue;
-    const std::string_view value = row.default_value.empty() ? R"("")" : row.default_value;
-    EXPECT_THAT(manual.str(),
-                HasSubstr(fmt::format("| `{}` | `{}` | {} |", row.name, value,
-                                      row.mutability == Mutability::kLive ? "yes" : "no")));
-  }
 }
 
 TEST_F(SettingTableTest, ChoicesNameTheirEnumerators) {

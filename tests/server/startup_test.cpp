@@ -69,6 +69,7 @@ TEST_F(StartupTest, DefaultsAreSafe) {
   EXPECT_THAT(addresses, Contains("0100007F"));
   EXPECT_THAT(addresses, Each(AnyOf("0100007F", "00000000000000000000000001000000")));
   EXPECT_EQ(setting(server, "protected-mode"), "yes");
+  EXPECT_EQ(setting(server, "metrics-port"), "0");
   EXPECT_EQ(setting(server, "appendonly"), "yes");
   EXPECT_EQ(setting(server, "appendfsync"), "always");
   EXPECT_TRUE(SocketClient(server.port()).run("DEBUG SPILL").is_error());
@@ -137,6 +138,30 @@ TEST_F(StartupTest, FewerDatabasesThanHoldDataAreRefused) {
     EXPECT_EQ(server.stop(signal).code, signal == SIGKILL ? 128 + SIGKILL : 0);
     expect_refusal(run_refused_server(command("--databases 4")), "spillway-server: ");
   }
+}
+
+TEST_F(StartupTest, LogSaysWhatWasRecovered) {
+  ServerProcess first(command());
+  EXPECT_THAT(first.output(), HasSubstr("The database is empty"));
+  SocketClient(first.port()).run("MSET a 1 b 2");
+  first.stop();
+  EXPECT_THAT(ServerProcess(command()).output(),
+              HasSubstr(" s: 2 keys in a store of 0 MiB, then 0 commands from the log"));
+}
+
+TEST_F(StartupTest, FailureSaysWhatToDo) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"--maxmemory lots", "docs/settings.md describes each setting"},
+      {"--logfile missing/log", "No such file or directory. Correct that"},
+      {"--tls-replication yes", "Correct that"},
+      {"--aclfile missing", "Correct that"},
+  };
+  for (const auto& [options, advice] : cases) {
+    expect_refusal(run_refused_server(command(options)), advice);
+  }
+  CommandLine few_files = command();
+  few_files.insert(few_files.begin(), {"prlimit", "--nofile=10"});
+  expect_refusal(run_refused_server(few_files), "Raise the limit on open files");
 }
 
 TEST_F(StartupTest, FailureIsAlsoInTheLogFile) {
