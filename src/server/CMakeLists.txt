@@ -6,6 +6,7 @@ spillway_add_library(spillway_server
   listener.cpp
   metrics.cpp
   metrics_endpoint.cpp
+  outbox.cpp
   reception.cpp
   server.cpp
   socket_dialer.cpp

@@ -37,15 +37,23 @@ void Connection::resume() {
   finished_ = served == Served::kFinished;
   blocked_ = served == Served::kBlocked;
   if (blocked_) watch_while_blocked();
-  send_replies();
   yielded_ = served == Served::kYielded;
-  if (!awaiting_room_ || stalled_) resume_soon();
-  // asio tries a read as soon as it is asked for one. After the other clients have had their turn,
-  // that try finds the next request instead of wasting a system call.
-  if (served == Served::kNeedsInput) {
-    asio::defer(transport_.executor(), [self = self()] { self->read(); });
+  if (served != Served::kNeedsInput) {
+    send_replies();
+    if (!awaiting_room_ || stalled_) resume_soon();
+  } else if (replies.held()) {
+    reply_and_read();
+  } else {
+    server_.outbox().add(self());
   }
   server_.request_turn();
+}
+
+void Connection::reply_and_read() {
+  send_replies();
+  // asio tries a read as soon as it is asked for one. After the other clients have had their turn,
+  // that try finds the next request instead of wasting a system call.
+  asio::defer(transport_.executor(), [self = self()] { self->read(); });
 }
 
 void Connection::send_replies() {

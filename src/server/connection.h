@@ -23,6 +23,8 @@ class Connection final : public Client {
   void resume() override;
   void send_replies() override;
   void hang_up() override { close(); }
+  // Once all of its input has run.
+  void reply_and_read();
 
  private:
   std::shared_ptr<Connection> self() {

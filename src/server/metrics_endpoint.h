@@ -21,7 +21,7 @@ class MetricsEndpoint {
   MetricsEndpoint(asio::io_context& io, const Settings& settings);
   ~MetricsEndpoint();
 
-  // The engine must outlive this.
+  // The engine must last for as long as scrapes can come.
   void watch(Engine& engine);
 
  private:

@@ -54,6 +54,7 @@ void Server::run(const std::function<void()>& on_ready, const std::function<void
   spdlog::info("Ready to accept connections on {}", describe_ports(engine_.settings()));
   on_ready();
   io_.run();
+  outbox_.flush();
   listener_.close();
 
   on_stopping();
@@ -65,6 +66,7 @@ void Server::request_turn() {
   if (turn_requested_.load() || turn_requested_.exchange(true)) return;
   asio::post(io_, [this] {
     turn_requested_ = false;
+    outbox_.flush();
     if (engine_.take_turn()) request_turn();
     if (engine_.shutting_down()) io_.stop();
   });

@@ -11,6 +11,7 @@
 #include "engine/engine.h"
 #include "server/listener.h"
 #include "server/metrics_endpoint.h"
+#include "server/outbox.h"
 #include "server/reception.h"
 #include "server/tls_context.h"
 
@@ -28,6 +29,8 @@ class Server final : public Host {
   void run(const std::function<void()>& on_ready, const std::function<void()>& on_stopping);
 
   Engine& engine() { return engine_; }
+  // It is flushed before each turn.
+  Outbox& outbox() { return outbox_; }
   // The engine takes it once the sockets that are ready have been served.
   void request_turn() override;
   bool poll() override;
@@ -44,6 +47,7 @@ class Server final : public Host {
   Listener listener_;
   MetricsEndpoint metrics_;
   Engine engine_;
+  Outbox outbox_;
   Reception reception_{*this, tls_.server};
   asio::steady_timer ticker_{io_};
   asio::signal_set signals_{io_};

@@ -1,6 +1,8 @@
 #include "values/node.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -30,6 +32,20 @@ std::uint64_t first_word(std::string_view key) {
 std::uint64_t first_word_unchecked(std::string_view key) {
   const std::size_t half_bits = 4 * std::min<std::size_t>(key.size(), 8);
   return load_big_endian(key.data()) & ~(~std::uint64_t{0} >> half_bits >> half_bits);
+}
+
+// `word` is the key's first. In an inner node, an equal key counts too.
+template <bool kInner>
+bool is_below(std::string_view other, std::string_view key, std::uint64_t word) {
+  const std::uint64_t other_word =
+      kInner && other.data() != nullptr ? first_word_unchecked(other) : first_word(other);
+  if (other_word == word) [[unlikely]] {
+    // Then a key that fits in its word is a prefix of the other.
+    if (std::min(other.size(), key.size()) <= 8)
+      return other.size() < key.size() + (kInner ? 1 : 0);
+    return other.compare(key) < (kInner ? 1 : 0);
+  }
+  return other_word < word;
 }
 
 void add_to(char* number, std::int64_t change) {
@@ -114,8 +130,23 @@ std::string Node::encode(unsigned level, std::span<const Record> records) {
   return count_below<false>(rest, key);
 }
 
+// Most keys are sought twice in a row: to prefetch or to look, and then to use or to edit. So
+// recent answers are kept, by a hash and with no proof, and checking one is much quicker than a
+// search.
 [[gnu::flatten]] std::size_t Node::child_for(std::string_view key) const {
-  return count_below<true>({1, count_}, key) - 1;
+  constexpr unsigned kIndexBits = 11;
+  thread_local std::array<std::uint16_t, std::size_t{1} << kIndexBits> recent{};
+  const std::uint64_t word = first_word(key);
+  std::uint16_t& child =
+      recent[(word ^ std::bit_cast<std::uintptr_t>(begin_)) * 0x9e3779b97f4a7c15 >>
+             (64 - kIndexBits)];
+  const auto below = [&](std::size_t index) {
+    return index == 0 || (index < count_ && is_below<true>(record(index).key, key, word));
+  };
+  if (!below(child) || below(child + 1U)) {
+    child = static_cast<std::uint16_t>(count_below<true>({1, count_}, key) - 1);
+  }
+  return child;
 }
 
 // Which way a search goes cannot be predicted, so it takes no branch on that.
@@ -125,17 +156,16 @@ std::size_t Node::count_below(Window window, std::string_view key) const {
   if (first >= window.end) return first;
   const std::uint64_t word = first_word(key);
   const auto below = [&](std::size_t index) -> std::size_t {
-    const std::string_view other = record(index).key;
-    const std::uint64_t other_word =
-        kInner && other.data() != nullptr ? first_word_unchecked(other) : first_word(other);
-    if (other_word == word) [[unlikely]] {
-      return other.compare(key) < (kInner ? 1 : 0) ? 1 : 0;
-    }
-    return other_word < word ? 1 : 0;
+    return is_below<kInner>(record(index).key, key, word) ? 1 : 0;
   };
-  for (std::size_t left = window.end - first; left > 1; left -= left / 2) {
-    first += below(first + left / 2 - 1) * (left / 2);
+  std::size_t left = window.end - first;
+  // Three records are read side by side in the time of one.
+  for (; left >= 8; left -= 3 * (left / 4)) {
+    const std::size_t step = left / 4;
+    const std::size_t last = first + step - 1;
+    first += (below(last) + below(last + step) + below(last + 2 * step)) * step;
   }
+  for (; left > 1; left -= left / 2) first += below(first + left / 2 - 1) * (left / 2);
   return first + below(first);
 }
 

@@ -92,7 +92,8 @@ void Tree::erase(const Cursor& place) { TreeEditor(place, sizes_).edit_leaf(1, {
 
 std::span<char> Tree::edit_value(const Cursor& place) {
   const std::string_view value = place.value();
-  const auto offset = value.data() - place.leaf_.bytes().data();
+  // An empty one may lie nowhere.
+  const auto offset = value.empty() ? 0 : value.data() - place.leaf_.bytes().data();
   char* const head = body_->resize_head(body_->head().bytes.size());
   char* const leaf = place.page_ == Cursor::kRoot ? head + Cursor::root_offset(body_->head().bytes)
                                                   : body_->edit_page(place.page_).data();
