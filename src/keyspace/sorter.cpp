@@ -31,6 +31,11 @@ void Sorter::write_batch() {
     spare_bytes -= records_.batch_bytes();
     records_.write_batch();
   } catch (const StorageError&) {
+    Databases& databases = unit_.databases_;
+    if (databases.ledger().resident_bytes + 4 * batch_bytes_max_ < databases.resident_limit()) {
+      batch_bytes_max_ *= 2;
+      return;
+    }
     if (unit_.edits() == 0) throw;
     batch_bytes_max_ = std::numeric_limits<std::size_t>::max();
   }

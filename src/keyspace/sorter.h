@@ -17,7 +17,7 @@ class Sorter {
  public:
   explicit Sorter(Unit& unit);
 
-  // If the disk has no room, a unit that can no longer fail keeps the records in memory.
+  // If the disk has no room, records stay in free memory, or in any once the unit cannot fail.
   void add(const Record& record);
   std::uint64_t size() const { return size_; }
   // In rising order, until `visit` returns false. Call it once, after the last `add`.

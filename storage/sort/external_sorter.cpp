@@ -10,6 +10,9 @@
 namespace spillway {
 namespace {
 
+// A merge holds a block of each run, and so many take about the memory of one batch.
+constexpr std::size_t kMergedRunsMax = 512;
+
 // The next record of a run.
 struct Front {
   std::uint64_t prefix = 0;
@@ -44,8 +47,12 @@ void ExternalSorter::write_batch() {
   written_ = std::async(std::launch::async, [this] {
     const absl::Cleanup clear = [this] { writing_.clear(); };
     try {
-      if (!file_) file_.emplace(files_, directory_);
-      runs_.push_back(file_->write(writing_));
+      if (!file_) {
+        block_bytes_ = std::clamp(writing_.bytes() / kMergedRunsMax, 4 * kKiB, 64 * kKiB);
+        file_ = std::make_unique<RunFile>(files_, directory_, block_bytes_);
+      }
+      runs_.push_back(
+          file_->write(writing_.bytes(), [&](VisitRecord visit) { writing_.visit_sorted(visit); }));
     } catch (const StorageError&) {
       runs_.push_back(SortedRun::in_memory(writing_));
       throw;
@@ -76,12 +83,17 @@ std::vector<ExternalSorter::Range> ExternalSorter::split(std::size_t count) {
   return ranges;
 }
 
-void ExternalSorter::visit_sorted(Range range, VisitRecord visit) const {
+void ExternalSorter::clear() {
+  runs_.clear();
+  file_.reset();
+}
+
+void ExternalSorter::merge(std::span<const SortedRun> runs, Range range, VisitRecord visit) const {
   std::vector<RunReader> readers;
-  readers.reserve(runs_.size());
+  readers.reserve(runs.size());
   std::vector<Front> heap;
-  for (const SortedRun& run : runs_) {
-    RunReader& reader = readers.emplace_back(file_ ? &*file_ : nullptr, run, range.first);
+  for (const SortedRun& run : runs) {
+    RunReader& reader = readers.emplace_back(file_.get(), run, range.first);
     if (reader.valid()) heap.push_back({reader.record().prefix(), &reader});
   }
   std::make_heap(heap.begin(), heap.end(), std::greater<>());
@@ -99,10 +111,30 @@ void ExternalSorter::visit_sorted(Range range, VisitRecord visit) const {
   }
 }
 
-// A last batch that could not be written is in memory, and so is no failure.
+// Only neighbours are merged, which keeps equal keys in their order.
+void ExternalSorter::merge_into_fewer_runs() {
+  auto next_file = std::make_unique<RunFile>(files_, directory_, block_bytes_);
+  std::vector<SortedRun> next_runs;
+  for (std::span<const SortedRun> rest = runs_; !rest.empty();) {
+    const auto group = rest.first(std::min(rest.size(), kMergedRunsMax));
+    rest = rest.subspan(group.size());
+    std::uint64_t bytes = 0;
+    for (const SortedRun& run : group) bytes += run.bytes();
+    next_runs.push_back(
+        next_file->write(bytes, [&](VisitRecord visit) { merge(group, {}, visit); }));
+  }
+  file_ = std::move(next_file);
+  runs_ = std::move(next_runs);
+}
+
 void ExternalSorter::end_runs() {
-  if (written_.valid()) written_.wait();
-  writing_ = {};
+  try {
+    if (written_.valid()) written_.get();
+    writing_ = {};
+    while (runs_.size() > kMergedRunsMax) merge_into_fewer_runs();
+  } catch (const StorageError&) {
+    // Every record is still in a run, so a disk without room costs only memory.
+  }
   runs_.push_back(SortedRun::in_memory(filling_));
   filling_ = {};
 }

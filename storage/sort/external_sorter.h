@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <future>
 #include <limits>
-#include <optional>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,21 +35,26 @@ class ExternalSorter {
   // the last batch could not be written, which then stays in memory: nothing is lost.
   void write_batch();
 
-  // After the last `add`, call one of these two. Reading the file can throw StorageError.
+  // After the last `add`, call one of these two. Merging can throw StorageError.
   void visit_sorted(VisitRecord visit);
   // Up to `count` ranges of about equal size, which any threads may visit at once.
   std::vector<Range> split(std::size_t count);
-  void visit_sorted(Range range, VisitRecord visit) const;
+  void visit_sorted(Range range, VisitRecord visit) const { merge(runs_, range, visit); }
+  // Frees its file, which takes a while if that is large.
+  void clear();
 
  private:
   void end_runs();
+  void merge_into_fewer_runs();
+  void merge(std::span<const SortedRun> runs, Range range, VisitRecord visit) const;
 
   FileSystem& files_;
   const std::string& directory_;
   RecordBatch filling_;
-  // The other thread has these three to itself while `written_` is valid.
+  // The other thread has these four to itself while `written_` is valid.
   RecordBatch writing_;
-  std::optional<RunFile> file_;
+  std::size_t block_bytes_ = 0;
+  std::unique_ptr<RunFile> file_;
   std::vector<SortedRun> runs_;
   std::future<void> written_;
 };

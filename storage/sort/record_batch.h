@@ -47,7 +47,6 @@ using VisitRecord = absl::FunctionRef<bool(const FramedRecord&)>;
 class RecordBatch {
  public:
   void add(std::string_view key, std::string_view value);
-  bool empty() const { return items_.empty(); }
   std::size_t bytes() const { return frames_.size() + items_.size() * sizeof(Item); }
   // By key, as unsigned bytes. Records with equal keys keep the order in which they came.
   void visit_sorted(VisitRecord visit);

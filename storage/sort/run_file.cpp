@@ -30,9 +30,7 @@ SortedRun SortedRun::in_memory(RecordBatch& batch) {
   return run;
 }
 
-SortedRun RunFile::write(RecordBatch& batch) {
-  // A merge holds a block of each run, and so can take hundreds in the memory of one batch.
-  const std::size_t block_bytes = std::clamp(batch.bytes() / 512, 4 * kKiB, 64 * kKiB);
+SortedRun RunFile::write(std::uint64_t bytes, absl::FunctionRef<void(VisitRecord)> visit_sorted) {
   SortedRun run{.end = size_};
   ByteBuffer out;
   std::size_t block_start = 0;
@@ -48,16 +46,16 @@ SortedRun RunFile::write(RecordBatch& batch) {
     block_start = 0;
   };
 
-  batch.visit_sorted([&](const FramedRecord& record) {
+  visit_sorted([&](const FramedRecord& record) {
     if (out.size() == block_start) {
       const std::uint64_t offset = run.end + block_start;
-      if (run.marks.empty() || offset - run.marks.back().offset >= batch.bytes() / kMarksPerRun) {
+      if (run.marks.empty() || offset - run.marks.back().offset >= bytes / kMarksPerRun) {
         run.marks.push_back({record.prefix(), offset});
       }
       append_little_endian(out, BlockHeader{});
     }
     out.append(record.frame());
-    if (out.size() - block_start < block_bytes) return true;
+    if (out.size() - block_start < block_bytes_) return true;
     end_block();
     if (out.size() >= kWriteBytes) flush();
     return true;

@@ -20,6 +20,7 @@ struct SortedRun {
   };
 
   static SortedRun in_memory(RecordBatch& batch);
+  std::uint64_t bytes() const { return marks.empty() ? frames.size() : end - marks.front().offset; }
 
   // About equally far apart. The first is the run's start.
   std::vector<Mark> marks;
@@ -30,16 +31,19 @@ struct SortedRun {
 // A file without a name that holds runs. Failures throw StorageError.
 class RunFile {
  public:
-  RunFile(FileSystem& files, const std::string& directory)
-      : directory_(directory), file_(files.open(directory, OpenMode::kAnonymous)) {}
+  RunFile(FileSystem& files, const std::string& directory, std::size_t block_bytes)
+      : directory_(directory),
+        block_bytes_(block_bytes),
+        file_(files.open(directory, OpenMode::kAnonymous)) {}
 
-  // One thread at a time may call it. The batch must not be empty.
-  SortedRun write(RecordBatch& batch);
+  // `visit_sorted` gives about `bytes` of records, and at least one. One thread at a time may call.
+  SortedRun write(std::uint64_t bytes, absl::FunctionRef<void(VisitRecord)> visit_sorted);
 
  private:
   friend class RunReader;
 
   const std::string directory_;
+  const std::size_t block_bytes_;
   const std::unique_ptr<File> file_;
   std::uint64_t size_ = 0;
 };

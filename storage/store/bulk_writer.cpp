@@ -1,8 +1,11 @@
 #include "storage/store/bulk_writer.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "storage/store/checkpoint_writer.h"
 #include "storage/store/records.h"
@@ -74,19 +77,25 @@ void BulkWriter::add(KeyspaceId keyspace, const PlacedName& key, const Head& hea
   take(expiries_);
 }
 
-std::optional<BulkWriter::Repeat> BulkWriter::write(const std::atomic<bool>& cancelled) {
+std::optional<BulkWriter::Repeat> BulkWriter::write(std::atomic<bool>& cancelled) {
+  const absl::Cleanup free_files = [this] {
+    heads_.clear();
+    expiries_.clear();
+  };
   const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
   const std::vector<ExternalSorter::Range> head_ranges = heads_.split(threads);
   const std::vector<ExternalSorter::Range> expiry_ranges = expiries_.split(threads);
   std::vector<std::future<std::optional<Repeat>>> parts;
   for (std::size_t part = 0; part < std::max(head_ranges.size(), expiry_ranges.size()); ++part) {
     parts.push_back(std::async(std::launch::async, [&, part]() -> std::optional<Repeat> {
+      absl::Cleanup stop_others = [&] { cancelled = true; };
       Output output(store_, cancelled);
       if (part < head_ranges.size()) {
         if (auto repeat = write_heads(head_ranges[part], output)) return repeat;
       }
       if (part < expiry_ranges.size()) write_expiries(expiry_ranges[part], output);
       output.commit();
+      std::move(stop_others).Cancel();
       return std::nullopt;
     }));
   }

@@ -29,8 +29,9 @@ class BulkWriter {
   // Each keyspace is above those that came before it, or one of them, and there are 65,536 at most.
   // `origin` is for the caller to know a repeat by.
   void add(KeyspaceId keyspace, const PlacedName& key, const Head& head, std::uint64_t origin);
-  // Call it once. It is not whole or absent, and stops at a key that came twice, or when cancelled.
-  std::optional<Repeat> write(const std::atomic<bool>& cancelled);
+  // Call it once. It is not whole or absent, and stops when `cancelled` is set, which a
+  // failure or a key that came twice does too.
+  std::optional<Repeat> write(std::atomic<bool>& cancelled);
 
  private:
   class Output;

@@ -42,8 +42,7 @@ TEST(SorterTest, RecordsComeInOrderAndEqualKeysAsTheyCame) {
 
 TEST(SorterTest, RangesHoldEachRecordOnceAndInOrder) {
   const TempDirectory directory;
-  const std::string path = directory.path();
-  ExternalSorter sorter(posix_file_system(), path);
+  ExternalSorter sorter(posix_file_system(), directory.path());
   FastRandom random(2);
   std::vector<std::string> keys(30'000);
   for (std::string& key : keys) {
@@ -63,6 +62,24 @@ TEST(SorterTest, RangesHoldEachRecordOnceAndInOrder) {
   }
   std::ranges::sort(keys);
   EXPECT_TRUE(sorted == keys);
+}
+
+TEST(SorterTest, MoreRunsThanOneMergeTakesKeepTheirOrder) {
+  const TempDirectory directory;
+  ExternalSorter sorter(posix_file_system(), directory.path());
+  std::vector<std::pair<std::string, std::string>> records;
+  for (int number = 0; number < 3600; ++number) {
+    if (number % 3 == 2) sorter.write_batch();
+    records.emplace_back(std::to_string(number % 7), std::to_string(number));
+    sorter.add(records.back().first, records.back().second);
+  }
+  decltype(records) sorted;
+  sorter.visit_sorted([&](const FramedRecord& record) {
+    sorted.emplace_back(record.key(), record.value());
+    return true;
+  });
+  std::ranges::stable_sort(records, {}, &decltype(records)::value_type::first);
+  EXPECT_TRUE(sorted == records);
 }
 
 TEST(SorterTest, BatchThatCannotBeWrittenIsNotLost) {
