@@ -6,13 +6,17 @@
 
 namespace spillway {
 
+bool only_deletes_keys(const CommandSpec& spec) {
+  return spec.name == "del" || spec.name == "unlink" || spec.name.starts_with("flush");
+}
+
 std::optional<std::string> Admission::refusal(const Session& session, const CommandSpec& spec,
                                               const Arguments& args, Flag flags) const {
   if (awaits_password(session) && !spec.has(Flag::kNoAuth)) {
     return "NOAUTH Authentication required.";
   }
   if (auto error = services_.access->refusal(session, spec, args, Origin::kClient)) return error;
-  if (auto error = refusal(session, flags | spec.flags)) return error;
+  if (auto error = refusal(session, flags | spec.flags, only_deletes_keys(spec))) return error;
   if (standing_.stale && spec.name == "exec" && session.transaction) {
     // The link may have gone down since its commands were queued.
     std::optional<std::string> error;
@@ -41,10 +45,11 @@ std::optional<std::string> Admission::refusal(const Session& session, const Comm
   return std::nullopt;
 }
 
-std::optional<std::string> Admission::refusal(const Session& session, Flag flags) const {
+std::optional<std::string> Admission::refusal(const Session& session, Flag flags,
+                                              bool deletes_keys) const {
   if (session.role == Role::kPrimary) return std::nullopt;
   if (has_any(flags, Flag::kWrite)) {
-    if (auto error = gate_.refusal(has_any(flags, Flag::kDenyOom))) return error;
+    if (auto error = gate_.refusal(has_any(flags, Flag::kDenyOom), deletes_keys)) return error;
     if (standing_.too_few_replicas) return "NOREPLICAS Not enough good replicas to write.";
     if (standing_.following && services_.settings.replica_read_only) {
       return "READONLY You can't write against a read only replica.";

@@ -9,6 +9,9 @@
 
 namespace spillway {
 
+// A full disk refuses these last.
+bool only_deletes_keys(const CommandSpec& spec);
+
 // Whether a request may run, given who sends it and the state of the server. For the executor
 // alone.
 class Admission {
@@ -29,8 +32,10 @@ class Admission {
   };
   void set_standing(Standing standing) { standing_ = standing; }
   bool pausing() const { return failing_over || services_.sessions->pause; }
+  // Whether no client may log even the expiry of a key that it meets.
+  bool holds_writes() const { return pausing() || gate_.disk_full(); }
   // Whether overdue keys must stay, for now or for the primary to delete.
-  bool suspends_expiry() const { return pausing() || standing_.following || gate_.disk_full(); }
+  bool suspends_expiry() const { return holds_writes() || standing_.following; }
 
   // If so, only the write gate can hold up its requests.
   bool unhindered(const Session& session) const {
@@ -45,7 +50,8 @@ class Admission {
   std::optional<std::string> refusal(const Session& session, const CommandSpec& spec,
                                      const Arguments& args, Flag flags) const;
   // The part of that which does not depend on the command's name.
-  std::optional<std::string> refusal(const Session& session, Flag flags) const;
+  std::optional<std::string> refusal(const Session& session, Flag flags,
+                                     bool deletes_keys = false) const;
   // Whether it must wait for the end of a pause.
   bool paused(const Session& session, const CommandSpec& spec, const Arguments& args) const;
 

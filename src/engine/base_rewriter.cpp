@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "spillway/surplus.h"
+
 namespace spillway {
 
 using namespace std::chrono_literals;
@@ -63,7 +65,7 @@ bool BaseRewriter::due() const {
   const std::uint64_t bytes = incr_bytes();
   // On a small disk the log must not grow until writes are refused.
   const std::uint64_t reserve = keeper_.reserve_bytes(0);
-  const std::uint64_t room = keeper_.free_bytes() - std::min(keeper_.free_bytes(), reserve);
+  const std::uint64_t room = surplus(keeper_.free_bytes(), reserve);
   if (bytes > 2 * room &&
       bytes > std::max(SnapshotJob::kSpareBytes, keeper_.usage().total_bytes / 8))
     return true;

@@ -141,13 +141,13 @@ void Checkpointer::land() {
   try {
     outcome_.get();
   } catch (const StorageError& error) {
-    failure_ = error.what();
+    parts_.snapshots.failure = error.what();
     retry_at_ = parts_.clock.instant() + 1s;
     throw;
   }
   const std::shared_ptr<Job> job = std::move(job_);
   const StoreState& state = job->checkpoint.state;
-  failure_.reset();
+  parts_.snapshots.failure.reset();
   parts_.databases.land(job->checkpoint);
   for (const SnapshotQueue::Taker& taker : job->snapshots.takers) {
     taker(Snapshot(parts_.directory.store()), state);

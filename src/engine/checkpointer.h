@@ -49,7 +49,7 @@ class Checkpointer {
   bool running() const { return job_ != nullptr; }
   bool writes_paused(Instant now) const;
   // Why the last attempt failed, until one succeeds.
-  const std::optional<std::string>& failure() const { return failure_; }
+  const std::optional<std::string>& failure() const { return parts_.snapshots.failure; }
 
   // Starts one as soon as possible, if anything has changed.
   void request() { requested_ = true; }
@@ -86,7 +86,6 @@ class Checkpointer {
   std::shared_ptr<Job> job_;
   // Invalid between a failure and the next attempt.
   std::future<void> outcome_;
-  std::optional<std::string> failure_;
   Instant retry_at_;
   std::atomic<bool> hurried_ = false;
   bool requested_ = false;

@@ -114,6 +114,7 @@ class Control final : public ServerControl {
 
   void spill_everything() override {
     parts_->checkpointer.checkpoint_everything();
+    parts_->warmer.advance();
     parts_->warmer.stop_filling();
     parts_->databases.spill_everything();
   }

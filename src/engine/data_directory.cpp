@@ -43,6 +43,9 @@ void drop_early_pages(Store& store, const StoreState& state) {
 
 DataDirectory::DataDirectory(FileSystem& files, const std::string& path, std::size_t cache_bytes)
     : lock_(lock_data_directory(files, path)), aof_(files, path) {
+  // After a kill, a name that we see and build on may not be durable yet.
+  files.sync_directory(path);
+  if (aof_.manifest()) files.sync_directory(aof_.path(""));
   std::optional<Lineage> lineage = identify_log(aof_);
   std::optional<StoreState> state;
   if (Store::exists(files, path)) {

@@ -88,7 +88,8 @@ bool Engine::take_turn() {
     parts.saver.tick();
     parts.pinner.tick();
     parts.reply_room.memory_bytes_max = parts.budget.buffer_bytes();
-    parts.reply_room.spare_disk_bytes = parts.gate.spool_bytes();
+    parts.reply_room.memory_bytes_without_disk = parts.budget.total_bytes() / 2;
+    if (parts.keeper.take_news()) parts.reply_room.spare_disk_bytes = parts.gate.spool_bytes();
     parts.databases.ledger().spare_disk_bytes = parts.gate.spare_disk_bytes();
   }
   parts.keeper.follow_log(now, parts.log.file_bytes());
@@ -101,6 +102,7 @@ bool Engine::take_turn() {
 
   parts.databases.pages().forget_passed();
   bool more = parts.databases.tidy_some();
+  if (!more) parts.warmer.advance();
   Activity& activity = *parts.services.activity;
   more |= activity.timed("eviction-cycle", [&] { return parts.budget.relieve_some(); });
   activity.timed("checkpoint", [&] { parts.checkpointer.advance(now); });

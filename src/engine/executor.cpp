@@ -224,7 +224,7 @@ inline void Executor::guard_expiry(Unit& unit, Flag flags) const {
   if (!parts_.admission.suspends_expiry() || unit.replaying()) return;
   // What may write to an overdue key must delete it first, or its log would not replay.
   const bool may_write = !parts_.services.settings.replica_read_only &&
-                         !parts_.admission.pausing() && !has_any(flags, Flag::kReadOnly);
+                         !parts_.admission.holds_writes() && !has_any(flags, Flag::kReadOnly);
   if (!may_write) unit.hide_overdue();
 }
 

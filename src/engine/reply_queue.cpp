@@ -104,7 +104,12 @@ void ReplyQueue::keep_tail() {
 
 void ReplyQueue::spool(Segment& segment) {
   if (overflowed_ || segment.spool_offset) return;
-  if (segment.bytes.size() > room_.spare_disk_bytes) return overflow("the disk is short of room");
+  const auto keep_in_memory = [this](std::string_view reason) {
+    if (room_.memory_bytes > room_.memory_bytes_without_disk) overflow(reason);
+  };
+  if (segment.bytes.size() > room_.spare_disk_bytes) {
+    return keep_in_memory("the disk is short of room");
+  }
   room_.spare_disk_bytes -= segment.bytes.size();
   try {
     if (!spool_) {
@@ -113,7 +118,7 @@ void ReplyQueue::spool(Segment& segment) {
     }
     spool_->write(spool_size_, segment.bytes.view());
   } catch (const StorageError& error) {
-    return overflow(error.what());
+    return keep_in_memory(error.what());
   }
   segment.spool_offset = spool_size_;
   segment.spooled_bytes = segment.bytes.size();

@@ -21,6 +21,8 @@ struct ReplyRoom {
   FileSystem& files;
   std::string directory;
   std::size_t memory_bytes_max = 0;
+  // What they may take instead while the disk has no room for them.
+  std::size_t memory_bytes_without_disk = 0;
   std::size_t memory_bytes = 0;
   // What may be spooled until the disk is next measured.
   std::uint64_t spare_disk_bytes = 0;

@@ -243,12 +243,14 @@ Scheduler::Verdict Scheduler::admit(Client& client, const CommandSpec& spec, con
   // A primary's write cannot be refused, and waits instead.
   const bool primary = client.session.role == Role::kPrimary;
   const bool grows = has_any(flags, Flag::kDenyOom);
-  const std::optional<std::string> too_large = parts_.gate.refusal_of_size(bytes, grows);
+  const std::optional<std::string> too_large =
+      parts_.gate.refusal_of_size(bytes, grows && !primary);
   if (too_large && !primary) {
     parts_.executor.reject(client, &spec, *too_large);
     return Verdict::kRejected;
   }
-  const bool refused = too_large || parts_.gate.refusal(primary && grows);
+  const bool refused =
+      too_large || parts_.gate.refusal(primary && grows, !primary && only_deletes_keys(spec));
   // A script may only read, and learns of a refusal from its first write.
   if (refused && !primary) return Verdict::kRun;
   if (refused || !parts_.gate.open()) {

@@ -25,6 +25,10 @@ void SnapshotJob::request(Order order) {
 }
 
 std::optional<SnapshotJob::Outcome> SnapshotJob::poll() {
+  if (order_ && parts_.snapshots.failure) {
+    order_.reset();
+    return Outcome{.failure = *parts_.snapshots.failure};
+  }
   const bool ended =
       outcome_.valid() && outcome_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   return ended ? finish() : std::nullopt;

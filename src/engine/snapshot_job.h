@@ -59,7 +59,7 @@ class SnapshotJob {
   bool busy() const { return awaits_snapshot() || outcome_.valid(); }
 
   // Each takes the outcome, if there is one. The last two wait for a file that is being written,
-  // and one that is cancelled in time has none.
+  // and one that is cancelled in time has none. While checkpoints fail, so does an order.
   std::optional<Outcome> poll();
   std::optional<Outcome> finish();
   std::optional<Outcome> cancel();

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -31,6 +33,9 @@ class SnapshotQueue {
     waiting_.takers.push_back(std::move(taker));
     waiting_.starts_file |= cut == LogCut::kAtNewFile;
   }
+
+  // Why the last checkpoint failed, until one succeeds.
+  std::optional<std::string> failure;
 
   // For the checkpointer.
   bool empty() const { return waiting_.takers.empty(); }

@@ -71,6 +71,7 @@ void StoreKeeper::measure(Instant now) {
                      usage = usage_too ? std::optional(store_.usage()) : std::nullopt] {
         measuring_ = false;
         free_bytes_ = free_bytes;
+        has_news_ = true;
         if (!usage || checkpoints < measured_checkpoints_) return;
         usage_ = *usage;
         measured_checkpoints_ = checkpoints;

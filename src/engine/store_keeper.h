@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "engine/mailbox.h"
 #include "spillway/clock.h"
@@ -24,6 +25,8 @@ class StoreKeeper {
   // Measures on the spot if a checkpoint has landed since.
   const Store::Usage& current_usage();
   std::uint64_t free_bytes() const { return free_bytes_; }
+  // Whether that has been measured since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
   // What must stay free for the log to grow, the largest compaction, and `checkpoint_bytes`.
   std::uint64_t reserve_bytes(std::uint64_t checkpoint_bytes) const;
 
@@ -47,6 +50,7 @@ class StoreKeeper {
   Instant measure_at_;
   Instant measure_usage_at_;
   bool measuring_ = false;
+  bool has_news_ = true;
   std::uint64_t measured_log_mebibytes_ = 0;
   std::uint64_t checkpoints_ = 0;
   // How many of them `usage_` includes.

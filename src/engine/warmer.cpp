@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "storage/store/head_batch.h"
 
@@ -54,7 +55,8 @@ void Warmer::start() {
   });
 }
 
-void Warmer::restart() {
+void Warmer::advance() {
+  if (!std::exchange(restart_wanted_, false)) return;
   const bool idle = remaining_.empty();
   filling_ = true;
   add_keyspaces();

@@ -20,11 +20,13 @@ class Warmer {
   ~Warmer();
 
   void start();
-  // After a load has replaced the data.
-  void restart();
+  // After a load has replaced the data. It begins once the memory of the old is free.
+  void restart() { restart_wanted_ = true; }
+  // Call it in each turn that has no memory left to free.
+  void advance();
   // Blocks for as long as it is filling memory.
   void run();
-  bool active() const { return !remaining_.empty() || pages_.active(); }
+  bool active() const { return restart_wanted_ || !remaining_.empty() || pages_.active(); }
   void stop_filling() {
     filling_ = false;
     pages_.stop();
@@ -46,6 +48,7 @@ class Warmer {
   PageWarmer pages_{databases_, readers_, mailbox_};
   // Until memory is nearly full.
   bool filling_ = true;
+  bool restart_wanted_ = false;
   // The last is being read.
   std::vector<KeyspaceId> remaining_;
   // A reader has it to itself while a batch is under way.

@@ -6,15 +6,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "spillway/surplus.h"
+
 namespace spillway {
 namespace {
 
-// For the commits that are under way, and a restart.
-constexpr std::uint64_t kLastBytes = 8 * kMiB;
-
-std::uint64_t minus(std::uint64_t from, std::uint64_t taken) {
-  return from - std::min(from, taken);
-}
+// For the commits that are under way, and a restart. Deleting keys may take half of it.
+constexpr std::uint64_t kLastBytes = 12 * kMiB;
 
 }  // namespace
 
@@ -32,11 +30,12 @@ void WriteGate::update(Instant now) {
     const Seconds period = std::max<Seconds>(checkpointer_.last_duration() / 2, Seconds(0.02));
     load_allowed_ += (1 - load_allowed_) * std::min(1.0, elapsed / period);
   }
-  backlog_bytes_max_ = budget_.buffer_bytes();
+  backlog_bytes_max_ = std::min(budget_.buffer_bytes(),
+                                std::max(kMiB, surplus(keeper_.free_bytes(), kLastBytes) / 2));
 
   const bool disk_full = keeper_.free_bytes() < kLastBytes;
   if (!std::exchange(disk_full_, disk_full) && disk_full) {
-    spdlog::warn("The disk is full: all writes are refused");
+    spdlog::warn("The disk is full: all writes but those that delete keys are refused");
   }
   const bool disk_short = spare_disk_bytes() == 0;
   if (std::exchange(disk_short_, disk_short) == disk_short) return;
@@ -45,15 +44,16 @@ void WriteGate::update(Instant now) {
 }
 
 std::uint64_t WriteGate::spare_disk_bytes() const {
-  return minus(keeper_.free_bytes(),
-               keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes));
+  return surplus(keeper_.free_bytes(),
+                 keeper_.reserve_bytes(ledger_.dirty_bytes + ledger_.sealed_bytes));
 }
 
-std::uint64_t WriteGate::spool_bytes() const { return minus(spare_disk_bytes(), 16 * kMiB); }
+// Half, since the last measurement may have missed what the one before it allowed.
+std::uint64_t WriteGate::spool_bytes() const { return surplus(spare_disk_bytes(), 16 * kMiB) / 2; }
 
-std::optional<std::string> WriteGate::refusal(bool grows_data) const {
-  if (disk_full_) {
-    return "MISCONF The disk is full. All writes are refused until there is more room.";
+std::optional<std::string> WriteGate::refusal(bool grows_data, bool deletes_keys) const {
+  if (disk_full_ && !(deletes_keys && keeper_.free_bytes() > kLastBytes / 2)) {
+    return "MISCONF The disk is full. Writes are refused until there is more room.";
   }
   if (disk_short_ && grows_data) {
     return fmt::format(
@@ -71,7 +71,7 @@ std::optional<std::string> WriteGate::refusal_of_size(std::uint64_t bytes, bool 
   if (bytes < kMiB) return std::nullopt;
   // New data goes to the log, and then to the store.
   const std::uint64_t room =
-      grows_data ? spare_disk_bytes() / 2 : minus(keeper_.free_bytes(), kLastBytes);
+      grows_data ? spare_disk_bytes() / 2 : surplus(keeper_.free_bytes(), kLastBytes);
   if (bytes <= room) return std::nullopt;
   return fmt::format("MISCONF The disk has room for a write of {} bytes, and this one has {}.",
                      room, bytes);

@@ -31,14 +31,14 @@ class WriteGate {
     return checkpointer_.load() < load_allowed_ && committer_.backlog_bytes() < backlog_bytes_max_;
   }
   bool disk_short() const { return disk_short_; }
-  // Not even a delete may be logged.
+  // Only a client's deletion of whole keys may be logged, and in the end not even that.
   bool disk_full() const { return disk_full_; }
   // Beyond what must stay free.
   std::uint64_t spare_disk_bytes() const;
   // The part of that which unread replies may take, so that they give way before writes do.
   std::uint64_t spool_bytes() const;
   // The error for a write that cannot run, and would wait in vain.
-  std::optional<std::string> refusal(bool grows_data) const;
+  std::optional<std::string> refusal(bool grows_data, bool deletes_keys = false) const;
   // The same for a request that is by itself too large for the room that there is.
   std::optional<std::string> refusal_of_size(std::uint64_t bytes, bool grows_data) const;
 

@@ -73,9 +73,7 @@ std::vector<Prior> settle(Checkpoint::Part& part, std::vector<Placed>& sorted, c
 
   // One long read costs the kernel as much as a few short ones.
   constexpr std::uint64_t kDenseBytesPerKey = 24 * kKiB;
-  const bool dense =
-      store.usage().type_bytes[static_cast<std::size_t>(ValueType::kString)] / unknown.size() <
-      kDenseBytesPerKey;
+  const bool dense = store.usage().total_bytes / unknown.size() < kDenseBytesPerKey;
   std::mutex pages_mutex;
   readers.run_in_parallel((unknown.size() + kBatchKeys - 1) / kBatchKeys, [&](std::size_t batch) {
     const std::size_t first = batch * kBatchKeys;

@@ -26,7 +26,7 @@ struct SnapshotWalks {
     HeadBatch next;
     for (read(current); !current.items().empty(); std::swap(current, next)) {
       if (cancelled.load(std::memory_order_relaxed)) throw SnapshotBody::Cancelled();
-      std::future<void> next_read = std::async(std::launch::async, read, std::ref(next));
+      std::future<void> next_read = std::async(read, std::ref(next));
       for (const auto& [name, head] : current.items()) {
         SnapshotBody body(store, snapshot, head, cancelled);
         visit(name, body);

@@ -137,6 +137,8 @@ void AofDirectory::publish_base(std::uint64_t first_incr) {
 
 void AofDirectory::trim(std::uint64_t first_incr) {
   std::unique_lock change(change_mutex_);
+  // Another thread may have trimmed further since the caller looked.
+  first_incr = std::max(first_incr, manifest_->incrs.front().sequence);
   replace_base({std::string(kMissingBaseName), first_incr}, first_incr, change);
 }
 

@@ -36,6 +36,16 @@ IncrReader::Tail IncrReader::examine_tail() {
 
 bool IncrReader::ends_in_trailer() { return trailer_ending_at(size()).has_value(); }
 
+std::pair<std::uint64_t, std::uint64_t> IncrReader::range_not_known_durable() {
+  for (std::uint64_t reach = 64 * kKiB;; reach *= 4) {
+    const std::uint64_t from = std::max(offset_, size() - std::min(size(), reach));
+    std::optional<Found> last;
+    for (auto found = find_trailer(from); found; found = find_trailer(found->end)) last = found;
+    if (last) return {std::min(last->trailer.synced_bytes, last->start), last->end};
+    if (from == offset_) return {offset_, offset_};
+  }
+}
+
 std::optional<CommitTrailer> IncrReader::trailer_ending_at(std::uint64_t end) {
   auto found = find_trailer(end - std::min<std::uint64_t>(end, kAnnotationBytesMax));
   while (found && found->end < end) found = find_trailer(found->end);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "storage/aof/annotations.h"
 #include "storage/file/file_window.h"
@@ -43,6 +44,8 @@ class IncrReader {
   std::optional<Commit> next();
   Tail examine_tail();
   bool ends_in_trailer();
+  // From the end of what the last trailer says was synced, to the end of that trailer.
+  std::pair<std::uint64_t, std::uint64_t> range_not_known_durable();
   // Nothing unless a commit ends exactly there.
   std::optional<CommitTrailer> trailer_ending_at(std::uint64_t end);
 

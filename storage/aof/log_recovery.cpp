@@ -91,6 +91,18 @@ std::optional<Lineage> identify_log(const AofDirectory& directory) {
   return lineage;
 }
 
+void make_tail_durable(FileSystem& files, const std::string& path) {
+  IncrReader reader(files, path);
+  const std::unique_ptr<File> file = files.open(path, OpenMode::kUpdate);
+  // After a failed sync Linux still shows the bytes, but no later sync writes them.
+  for (auto [offset, end] = reader.range_not_known_durable(); offset < end;) {
+    const std::string_view bytes = reader.window().view(offset, 1).substr(0, end - offset);
+    file->write(offset, bytes);
+    offset += bytes.size();
+  }
+  file->sync();
+}
+
 LogPosition recover_log(
     const AofDirectory& directory, Lineage lineage, LogPosition from,
     absl::FunctionRef<void(std::string_view commands, const LogPosition& after)> apply) {
@@ -119,9 +131,7 @@ LogPosition recover_log(
     }
     if (position.offset > 0) reader.skip_to(position.offset);
 
-    // After a kill the tail may be only in the page cache, and the store must not get ahead of it.
-    const std::unique_ptr<File> file = directory.files().open(path, OpenMode::kUpdate);
-    file->sync();
+    if (incr + 1 == incrs.end()) make_tail_durable(directory.files(), path);
     while (const std::optional<IncrReader::Commit> commit = reader.next()) {
       if (commit->trailer.number != position.commit + (commit->commands.empty() ? 0 : 1)) {
         throw StorageError(fmt::format(
@@ -136,6 +146,7 @@ LogPosition recover_log(
 
     check_tail(reader, path, incr + 1 == incrs.end());
     if (reader.offset() < reader.size()) {
+      const std::unique_ptr<File> file = directory.files().open(path, OpenMode::kUpdate);
       file->truncate(reader.offset());
       file->sync();
     }

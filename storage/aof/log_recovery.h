@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "storage/aof/aof_directory.h"
@@ -25,6 +26,10 @@ LogAuthor author_of_log(const AofDirectory& directory);
 // The lineage of the log, or nothing if there is no log. Throws StorageError if Spillway did not
 // write it, or a newer Spillway did.
 std::optional<Lineage> identify_log(const AofDirectory& directory);
+
+// For the last incr file after a crash. Its tail may be only in the page cache, and no store must
+// get ahead of it.
+void make_tail_durable(FileSystem& files, const std::string& path);
 
 // Hands each commit after `from` to `apply`, with the position after it, which is durable by then.
 // Cuts a torn tail, and returns where the log ends. Anything worse than a torn tail throws a

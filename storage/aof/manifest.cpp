@@ -68,9 +68,7 @@ Manifest Manifest::parse(std::string_view text, std::string_view path) {
 std::string Manifest::format() const {
   std::string text;
   const auto add = [&](const ManifestFile& file, char type) {
-    const bool plain = split_words(file.name) == std::vector{file.name};
-    text += fmt::format("file {} seq {} type {}\n", plain ? file.name : quote(file.name),
-                        file.sequence, type);
+    text += fmt::format("file {} seq {} type {}\n", file.name, file.sequence, type);
   };
   if (base) add(*base, 'b');
   for (const ManifestFile& incr : incrs) add(incr, 'i');

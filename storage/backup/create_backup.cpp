@@ -113,8 +113,6 @@ class Copier {
   }
 
   void copy_base(const AofFile& base) {
-    if (base.sequence != record_.incrs.front().sequence)
-      throw StorageError(fmt::format("{} does not lead up to {}", base.path, paths_.front()));
     const std::string target = vault_.logs().base_path(record_);
     for (const BackupRecord& earlier : vault_.backups()) {
       if (earlier.base && vault_.logs().base_path(earlier) == target &&

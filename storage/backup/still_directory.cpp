@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "spillway/byte_buffer.h"
+#include "storage/aof/log_recovery.h"
 #include "storage/file/directory_lock.h"
 #include "storage/rdb/rdb_reader.h"
 
@@ -39,7 +40,7 @@ AofLayout StillDirectory::log() {
   const AofDirectory aof(files_, path_);
   const std::optional<Manifest> manifest = aof.manifest();
   if (!manifest) throw StorageError(aof.manifest_path() + " is missing");
-  aof.check_manifest();
+  identify_log(aof);
   AofLayout log{.manifest_path = aof.manifest_path()};
   const auto add = [&](const ManifestFile& listed, bool base) {
     const std::string path = aof.path(listed.name);

@@ -1,6 +1,9 @@
 #include "storage/file/disk_reserve.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "spillway/error.h"
 
@@ -28,8 +31,11 @@ std::uint64_t DiskReserve::refill(std::uint64_t free_bytes) {
           .open(path_, OpenMode::kUpdate)
           ->allocate(size, std::min(kBytes - size, free_bytes - kLeftBytes));
     }
-  } catch (const StorageError&) {
+  } catch (const StorageError& error) {
     // Another has been quicker, or a quota keeps the free bytes from us.
+    if (std::exchange(last_failure_, error.what()) != last_failure_) {
+      spdlog::warn("The disk counts as short of room: {}", last_failure_);
+    }
     return size;
   }
   return size + free_bytes;

@@ -10,8 +10,8 @@
 
 namespace spillway {
 
-// Room on the disk that no other program can take: a file of zeros in the data directory, which is
-// cut back when a write finds the disk full. Any thread may call.
+// Room on the disk that is held back from other programs: a file of zeros in the data directory,
+// which is cut back when a write finds the disk full. Any thread may call.
 class DiskReserve {
  public:
   static constexpr std::uint64_t kBytes = 32 * kMiB;
@@ -34,6 +34,7 @@ class DiskReserve {
  private:
   const std::string path_;
   std::mutex mutex_;
+  std::string last_failure_;
 };
 
 // The real file system, drawing on `reserve` when it is full. Its `free_bytes` refills the reserve

@@ -6,6 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include <utility>
 
 #include "spillway/error.h"
+#include "spillway/surplus.h"
 #include "storage/file/direct_appender.h"
 #include "storage/file/disk_reserve.h"
 #include "storage/file/file_system.h"
@@ -136,9 +138,10 @@ class PosixFile final : public File {
 
  private:
   // The log allocates before it writes. Of the other files that grow, only RocksDB's list of its
-  // tables cannot be written anew.
+  // tables cannot wait for room.
   DiskReserve::Need need(std::uint64_t file_bytes) const {
-    const bool vital = file_bytes <= 256 * kKiB || path_.find("/MANIFEST-") != std::string::npos;
+    const bool vital =
+        file_bytes <= 256 * kKiB || path_.find("/temp-MANIFEST-") != std::string::npos;
     return vital ? DiskReserve::Need::kVital : DiskReserve::Need::kBulk;
   }
 
@@ -219,11 +222,16 @@ class PosixFileSystem final : public FileSystem {
     struct statvfs status {};
     if (::statvfs(directory.c_str(), &status) != 0) fail("examine", directory);
     const std::uint64_t bytes = std::uint64_t{status.f_bavail} * status.f_frsize;
-    return reserve_ != nullptr ? reserve_->refill(bytes) : bytes;
+    if (reserve_ == nullptr) return bytes;
+    // Once root has used the blocks that are kept for it, those that we free go to replace them.
+    if (status.f_bavail > 0) root_blocks_ = status.f_bfree - status.f_bavail;
+    const std::uint64_t owed_bytes = surplus(root_blocks_, status.f_bfree) * status.f_frsize;
+    return surplus(reserve_->refill(bytes), owed_bytes);
   }
 
  private:
   DiskReserve* reserve_;
+  std::atomic<std::uint64_t> root_blocks_ = 0;
 };
 
 }  // namespace

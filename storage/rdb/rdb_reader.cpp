@@ -92,8 +92,6 @@ const RdbRecord* RdbReader::next() {
   if (!std::exchange(within_key_, false)) {
     key_.offset = offset();
     key_.expiry.reset();
-    key_.idle.reset();
-    key_.frequency.reset();
   }
   for (;;) {
     const std::uint64_t start = offset();
@@ -126,13 +124,10 @@ bool RdbReader::read_key_attribute(Opcode opcode) {
     case Opcode::kExpirySeconds:
       key_.expiry = UnixMillis(std::chrono::seconds(input_.little_endian<std::int32_t>()));
       return true;
-    case Opcode::kIdle:
-      key_.idle.emplace(
-          std::min<std::uint64_t>(input_.length(), std::numeric_limits<std::int32_t>::max()));
-      return true;
     case Opcode::kFrequency:
-      key_.frequency = input_.byte();
+      input_.byte();
       return true;
+    case Opcode::kIdle:
     case Opcode::kEnterpriseRamIdle:
       input_.length();
       return true;

@@ -33,8 +33,6 @@ struct RdbRecord {
   // The rest is of keys.
   std::uint64_t database = 0;
   Expiry expiry;
-  std::optional<std::chrono::seconds> idle;
-  std::optional<std::uint8_t> frequency;
   rdb::TypeByte type_byte = rdb::TypeByte::kString;
   // Nothing for an array, a vector set, or a value of another unknown module.
   std::optional<ValueType> type;

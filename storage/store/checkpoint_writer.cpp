@@ -93,6 +93,12 @@ class CheckpointWriter::Drafts {
     }
   }
 
+  void earn_merges() {
+    for (std::size_t family = 0; family < kFamilyCount; ++family) {
+      database_.merge_credit[family] += kMergesPerByte * written_bytes_[family];
+    }
+  }
+
  private:
   // Each file is a sorted run of its own, while its index and filter wait in memory for its end.
   static constexpr std::uint64_t kFileBytesMax = 256 * kMiB;
@@ -123,7 +129,7 @@ class CheckpointWriter::Drafts {
 
   void finish_file(std::size_t family) {
     database_.check(writers_[family]->Finish(), "checkpoint to");
-    database_.merge_credit[family] += kMergesPerByte * writers_[family]->FileSize();
+    written_bytes_[family] += writers_[family]->FileSize();
     writers_[family].reset();
   }
 
@@ -133,6 +139,7 @@ class CheckpointWriter::Drafts {
   // The first that each family has, from the last range on.
   std::array<ObjectId, kTypeCount> next_stored_object_{};
   std::array<std::uint64_t, kTypeCount> dropped_bytes_{};
+  std::array<std::uint64_t, kFamilyCount> written_bytes_{};
   std::array<std::unique_ptr<rocksdb::SstFileWriter>, kFamilyCount> writers_;
   std::array<std::vector<std::string>, kFamilyCount> paths_;
 };
@@ -199,6 +206,7 @@ void CheckpointWriter::commit(const StoreState& state) {
   drafts_->put(kSystemFamily);
   drafts_->put_waste();
   drafts_->ingest();
+  drafts_->earn_merges();
 }
 
 }  // namespace spillway

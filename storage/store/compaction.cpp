@@ -25,6 +25,8 @@ bool worth_compacting(Database& database, std::size_t family, const StoreState& 
   constexpr std::uint64_t kDeletionsMin = 1000;
   rocksdb::ColumnFamilyMetaData metadata;
   database.db->GetColumnFamilyMetaData(database.families[family], &metadata);
+  // Files that do not overlap, as those of ever later expiries, are moved and never joined.
+  if (metadata.file_count > 64 + metadata.size / (8 * kMiB)) return true;
 
   // Read first, so that the tables hold the deletions that it counts.
   const std::uint64_t dropped = database.dropped_bytes[family];

@@ -106,7 +106,8 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.stats_persist_period_sec = 0;
   // Tables are opened as they are added, never by a read, which OnMiss::kFail relies on.
   options.max_open_files = -1;
-  options.max_manifest_file_size = 16 * kMiB;
+  // Each change writes all of it again.
+  options.max_manifest_file_size = 256 * kKiB;
   options.max_background_jobs =
       static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 3U, 8U));
   options.compaction_readahead_size = 512 * kKiB;
@@ -120,7 +121,7 @@ rocksdb::Options make_options(rocksdb::Env* env, std::shared_ptr<rocksdb::Cache>
   options.target_file_size_base = 64 * kMiB;
   options.level0_file_num_compaction_trigger = 8;
   options.compaction_options_universal.max_size_amplification_percent = 100;
-  // A bulk load or a growing list writes files that do not overlap, and those need no rewriting.
+  // A bulk load writes files that do not overlap, and those need no rewriting.
   options.compaction_options_universal.allow_trivial_move = true;
   // Ingestion waits for no stall, but would enter the stalled write queue.
   options.level0_slowdown_writes_trigger = 1 << 20;
@@ -150,7 +151,7 @@ std::vector<std::string> family_names(const rocksdb::Options& options, const std
 Database::Database(FileSystem& file_system, std::string directory, std::size_t cache_bytes)
     : files(file_system),
       path(std::move(directory)),
-      env(rocksdb::NewCompositeEnv(adapt_for_rocksdb(files))),
+      env(rocksdb::NewCompositeEnv(adapt_for_rocksdb(files, path))),
       cache(make_cache(cache_bytes)),
       options(make_options(env.get(), cache)) {
   check_current(files, path);
@@ -180,7 +181,8 @@ void Database::open() {
   db.reset(opened);
   families = opened_families_;
   for (const std::string& name : files.list(path)) {
-    if (name.starts_with(kDraftPrefix)) files.remove(path + "/" + name);
+    if (name.starts_with(kDraftPrefix) || name.starts_with("temp-"))
+      files.remove(path + "/" + name);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "spillway/byte_buffer.h"
 #include "spillway/error.h"
 #include "storage/file/file_appender.h"
+#include "storage/file/whole_files.h"
 
 namespace spillway {
 namespace {
@@ -77,45 +78,73 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
   std::unique_ptr<File> file_;
 };
 
+IOStatus noting_failure(std::atomic<bool>* failed, IOStatus status) {
+  if (!status.ok() && failed != nullptr) *failed = true;
+  return status;
+}
+
 class WritableFile final : public rocksdb::FSWritableFile {
  public:
-  // Sets `failed`, if there is one, at the first failure.
-  WritableFile(std::unique_ptr<File> file, std::atomic<bool>* failed)
-      : file_(std::move(file)), failed_(failed) {}
+  explicit WritableFile(std::unique_ptr<File> file) : file_(std::move(file)) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const Slice& data, const IOOptions&, IODebugContext*) override {
-    return noted(attempt([&] { file_.append(data.ToStringView()); }));
+    return attempt([&] { file_.append(data.ToStringView()); });
   }
   IOStatus Sync(const IOOptions&, IODebugContext*) override {
-    return noted(attempt([&] { file_.sync(); }));
+    return attempt([&] { file_.sync(); });
   }
   IOStatus Flush(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   std::uint64_t GetFileSize(const IOOptions&, IODebugContext*) override { return file_.size(); }
 
  private:
-  IOStatus noted(IOStatus status) {
-    if (!status.ok() && failed_ != nullptr) *failed_ = true;
-    return status;
-  }
-
   FileAppender file_;
-  std::atomic<bool>* failed_;
+};
+
+// RocksDB cannot open a MANIFEST whose end is torn, so each sync replaces the file whole. Each
+// change to it ends in a sync.
+class ManifestWriter final : public rocksdb::FSWritableFile {
+ public:
+  ManifestWriter(FileSystem& files, std::string directory, std::string name,
+                 std::atomic<bool>& failed)
+      : files_(files), directory_(std::move(directory)), name_(std::move(name)), failed_(failed) {}
+
+  using FSWritableFile::Append;
+  IOStatus Append(const Slice& data, const IOOptions&, IODebugContext*) override {
+    contents_ += data.ToStringView();
+    return IOStatus::OK();
+  }
+  IOStatus Sync(const IOOptions&, IODebugContext*) override {
+    return noting_failure(
+        &failed_, attempt([&] { replace_small_file(files_, directory_, name_, contents_); }));
+  }
+  IOStatus Flush(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
+  IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
+  std::uint64_t GetFileSize(const IOOptions&, IODebugContext*) override { return contents_.size(); }
+
+ private:
+  FileSystem& files_;
+  const std::string directory_;
+  const std::string name_;
+  std::atomic<bool>& failed_;
+  std::string contents_;
 };
 
 class Directory final : public rocksdb::FSDirectory {
  public:
-  Directory(FileSystem& files, std::string path) : files_(files), path_(std::move(path)) {}
+  Directory(FileSystem& files, std::string path, std::atomic<bool>* failed)
+      : files_(files), path_(std::move(path)), failed_(failed) {}
 
   IOStatus Fsync(const IOOptions&, IODebugContext*) override {
-    return attempt([&] { files_.sync_directory(path_); });
+    return noting_failure(failed_, attempt([&] { files_.sync_directory(path_); }));
   }
   IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
 
  private:
   FileSystem& files_;
   std::string path_;
+  std::atomic<bool>* failed_;
 };
 
 struct Lock final : rocksdb::FileLock {
@@ -125,8 +154,10 @@ struct Lock final : rocksdb::FileLock {
 // What is not overridden, such as making a path absolute, touches no file.
 class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
  public:
-  explicit AdaptedFileSystem(spillway::FileSystem& files)
-      : FileSystemWrapper(rocksdb::FileSystem::Default()), files_(files) {}
+  AdaptedFileSystem(spillway::FileSystem& files, std::string store_path)
+      : FileSystemWrapper(rocksdb::FileSystem::Default()),
+        files_(files),
+        store_path_(std::move(store_path)) {}
 
   const char* Name() const override { return "Spillway"; }
 
@@ -145,7 +176,10 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
   IOStatus NewWritableFile(const std::string& path, const FileOptions&,
                            std::unique_ptr<rocksdb::FSWritableFile>* result,
                            IODebugContext*) override {
-    return open_writable(path, OpenMode::kReplace, result);
+    if (!is_manifest(path)) return open_writable(path, OpenMode::kReplace, result);
+    *result =
+        std::make_unique<ManifestWriter>(files_, store_path_, name_of(path), manifest_failed_);
+    return IOStatus::OK();
   }
   IOStatus ReopenWritableFile(const std::string& path, const FileOptions&,
                               std::unique_ptr<rocksdb::FSWritableFile>* result,
@@ -154,7 +188,8 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
   }
   IOStatus NewDirectory(const std::string& path, const IOOptions&,
                         std::unique_ptr<rocksdb::FSDirectory>* result, IODebugContext*) override {
-    *result = std::make_unique<Directory>(files_, path);
+    *result = std::make_unique<Directory>(files_, path,
+                                          path == store_path_ ? &manifest_failed_ : nullptr);
     return IOStatus::OK();
   }
 
@@ -213,24 +248,33 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
     return IOStatus::OK();
   }
 
-  // When the MANIFEST fails in an ingestion, RocksDB deletes the new files although the MANIFEST on
-  // disk may name them already, and the store would never open again.
+  // When a new MANIFEST or its name fails in an ingestion, RocksDB deletes the new files although
+  // the MANIFEST on disk may name them already, and the store would never open again.
   IOStatus DeleteFile(const std::string& path, const IOOptions&, IODebugContext*) override {
     if (manifest_failed_) return IOStatus::IOError("keeping " + path + " after a failed MANIFEST");
-    return attempt([&] { files_.remove(path); });
-  }
-
- private:
-  IOStatus open_writable(const std::string& path, OpenMode mode,
-                         std::unique_ptr<rocksdb::FSWritableFile>* result) {
-    const bool manifest = path.compare(path.rfind('/') + 1, 9, "MANIFEST-") == 0;
     return attempt([&] {
-      *result = std::make_unique<WritableFile>(files_.open(path, mode),
-                                               manifest ? &manifest_failed_ : nullptr);
+      // It also takes the one in use for obsolete, after a failure to name the next.
+      if (is_manifest(path) &&
+          read_small_file(files_, store_path_ + "/CURRENT") == name_of(path) + "\n") {
+        throw StorageError("keeping " + path + ", which CURRENT names");
+      }
+      files_.remove(path);
     });
   }
 
+ private:
+  static std::string name_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+  bool is_manifest(const std::string& path) const {
+    return path == store_path_ + "/" + name_of(path) && name_of(path).starts_with("MANIFEST-");
+  }
+
+  IOStatus open_writable(const std::string& path, OpenMode mode,
+                         std::unique_ptr<rocksdb::FSWritableFile>* result) {
+    return attempt([&] { *result = std::make_unique<WritableFile>(files_.open(path, mode)); });
+  }
+
   spillway::FileSystem& files_;
+  const std::string store_path_;
   std::atomic<bool> manifest_failed_ = false;
 };
 
@@ -239,8 +283,8 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
 TableReads::TableReads(OnMiss action) { on_miss = action; }
 TableReads::~TableReads() { on_miss = OnMiss::kWait; }
 
-std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files) {
-  return std::make_shared<AdaptedFileSystem>(files);
+std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files, std::string store_path) {
+  return std::make_shared<AdaptedFileSystem>(files, std::move(store_path));
 }
 
 }  // namespace spillway

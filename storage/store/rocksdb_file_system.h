@@ -4,13 +4,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "storage/file/file_system.h"
 
 namespace spillway {
 
-// Lets RocksDB do its file access through ours, which must outlive it.
-std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files);
+// Lets RocksDB do its file access through ours, which must outlive it. `store_path` is that of the
+// database that it opens, if any.
+std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files,
+                                                       std::string store_path = {});
 
 // What a read of a table does when the kernel's cache lacks its bytes.
 enum class OnMiss : std::uint8_t {

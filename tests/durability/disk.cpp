@@ -11,7 +11,7 @@
 namespace spillway {
 namespace {
 
-using Kind = Change::Kind;
+using Kind = DiskChange::Kind;
 
 constexpr std::uint64_t kSectorBytes = 512;
 
@@ -46,7 +46,7 @@ void put(Disk::Contents& file, std::uint64_t offset, std::string_view bytes) {
   bytes.copy(file.bytes.data() + offset, bytes.size());
 }
 
-void change_file(Disk::Contents& file, const Change& change) {
+void change_file(Disk::Contents& file, const DiskChange& change) {
   if (change.kind == Kind::kResize) return resize(file, change.offset);
   put(file, change.offset, change.bytes);
   file.size = std::max<std::uint64_t>(file.size, file.bytes.size());
@@ -54,7 +54,7 @@ void change_file(Disk::Contents& file, const Change& change) {
 
 // Takes each sector that a change touched to the disk, whole, if it `lands`.
 template <typename Lands>
-void write_sectors(const Change& change, const Disk::Contents& from, Disk::Contents& to,
+void write_sectors(const DiskChange& change, const Disk::Contents& from, Disk::Contents& to,
                    Lands lands) {
   const std::uint64_t end = std::min(change.offset + change.bytes.size(), from.bytes.size());
   for (std::uint64_t at = change.offset / kSectorBytes * kSectorBytes; at < end;
@@ -65,7 +65,7 @@ void write_sectors(const Change& change, const Disk::Contents& from, Disk::Conte
 
 }  // namespace
 
-void Disk::apply(const Change& change) {
+void Disk::apply(const DiskChange& change) {
   switch (change.kind) {
     case Kind::kNewFile:
     case Kind::kNewDirectory:
@@ -87,7 +87,7 @@ void Disk::apply(const Change& change) {
     case Kind::kFailedSync:
       edit(change.node).misleading = true;
       std::erase_if(edit(change.node).unsynced,
-                    [](const Change& lost) { return lost.kind == Kind::kWrite; });
+                    [](const DiskChange& lost) { return lost.kind == Kind::kWrite; });
       break;
     case Kind::kForget:
       if (Node& node = edit(change.node); node.misleading && node.unsynced.empty()) {
@@ -126,8 +126,8 @@ Disk::Node& Disk::edit(NodeId node) {
 
 void Disk::sync_file(NodeId node, std::uint64_t from) {
   Node& file = edit(node);
-  const auto covered = [from](const Change& change) { return change.offset >= from; };
-  for (const Change& change : file.unsynced) {
+  const auto covered = [from](const DiskChange& change) { return change.offset >= from; };
+  for (const DiskChange& change : file.unsynced) {
     if (!covered(change)) continue;
     if (change.kind == Kind::kResize) resize(file.durable, change.offset);
     write_sectors(change, file.cached, file.durable, [] { return true; });
@@ -166,7 +166,7 @@ void Disk::lose_bytes(FastRandom& random) {
     Node& file = edit(node);
     Contents written = file.durable;
     std::uint64_t size = file.durable.size;
-    for (const Change& change : std::exchange(file.unsynced, {})) {
+    for (const DiskChange& change : std::exchange(file.unsynced, {})) {
       change_file(written, change);
       write_sectors(change, written, file.durable, lands);
       if (!lands()) continue;

@@ -23,7 +23,7 @@ struct Naming {
   NodeId node = kNoNode;
 };
 
-struct Change {
+struct DiskChange {
   enum class Kind : std::uint8_t {
     kNone,
     kNewFile,
@@ -59,13 +59,13 @@ class Disk {
     std::map<std::string, NodeId> names;
   };
 
-  Disk() { apply({.kind = Change::Kind::kNewDirectory}); }
+  Disk() { apply({.kind = DiskChange::Kind::kNewDirectory}); }
 
   NodeId next_node() const { return nodes_.size(); }
   bool is_directory(NodeId node) const { return nodes_[node]->directory; }
   const Contents& cached(NodeId node) const { return nodes_[node]->cached; }
 
-  void apply(const Change& change);
+  void apply(const DiskChange& change);
   void sync_everything();
   // Leaves what was synced, and a random part of the rest.
   void lose_power(FastRandom& random);
@@ -78,7 +78,7 @@ class Disk {
     bool directory = false;
     Contents cached;
     Contents durable;
-    std::vector<Change> unsynced;
+    std::vector<DiskChange> unsynced;
     // The cache holds what a failed sync has dropped.
     bool misleading = false;
   };

@@ -131,9 +131,9 @@ class FailingCallDeathTest : public testing::TestWithParam<Plot> {
   }
 };
 
-TEST_P(FailingCallDeathTest, FailedCallCostsNothingThatWasPromised) { fail_in_turn("", 499); }
+TEST_P(FailingCallDeathTest, FailedCallCostsNothingThatWasPromised) { fail_in_turn("", 997); }
 
-TEST_P(FailingCallDeathTest, FailedSyncIsNeverTakenForSuccess) { fail_in_turn("sync", 61); }
+TEST_P(FailingCallDeathTest, FailedSyncIsNeverTakenForSuccess) { fail_in_turn("sync", 101); }
 
 INSTANTIATE_TEST_SUITE_P(Stories, FailingCallDeathTest, testing::ValuesIn(kPlots),
                          [](const auto& plot) { return std::string(plot.param.name); });

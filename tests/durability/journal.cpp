@@ -32,7 +32,7 @@ std::vector<std::string> kinds_of_steps(const Journal& journal) {
     rotating |= by_writer && step.operation == "truncate";
     std::string kind =
         fmt::format("{}: {} {}", activity_of(step, rotating), step.operation, step.file);
-    if (step.change.kind == Change::Kind::kSync && last != "write " + step.file) {
+    if (step.change.kind == DiskChange::Kind::kSync && last != "write " + step.file) {
       kind += ", after " + last;
     }
     rotating &= !by_writer || !last.starts_with("rename");
@@ -44,8 +44,8 @@ std::vector<std::string> kinds_of_steps(const Journal& journal) {
 
 std::size_t next_sync_of(NodeId node, const Journal& journal, std::size_t from) {
   for (; from + 1 < journal.size(); ++from) {
-    const Change& change = journal[from].change;
-    if (change.kind == Change::Kind::kSync && change.node == node) break;
+    const DiskChange& change = journal[from].change;
+    if (change.kind == DiskChange::Kind::kSync && change.node == node) break;
   }
   return from;
 }

@@ -31,7 +31,7 @@ struct Step {
   std::string operation;
   // Its name without its folder, and with N for each number.
   std::string file;
-  Change change;
+  DiskChange change;
   // Just before it.
   Promises promises;
 };

@@ -5,13 +5,60 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <set>
+#include <optional>
 
 #include "durability/judge.h"
 #include "spillway/glob.h"
 
 namespace spillway {
 namespace {
+
+// The others repeat one of these that comes soon after, or guard no promise.
+constexpr std::string_view kNeededSyncs[] = {
+    "commit: sync-append *",
+    "commit: sync *",
+    "checkpoint: sync *.incr.aof*",
+    "checkpoint: sync [cN]*",
+    "checkpoint: sync temp-MANIFEST-N*",
+    "checkpoint: sync-directory store*",
+    "recovery: sync N.dbtmp*",
+    "checkpoint: sync temp-manifest",
+    "checkpoint: sync-directory appendonlydir*",
+    "compaction: sync N.sst",
+    "compaction: sync temp-MANIFEST-N*",
+    "compaction: sync-directory*",
+    "rotation: sync *after truncate*",
+    "rotation: sync *after allocate*",
+    "rotation: sync temp-manifest",
+    "rotation: sync-directory *after sync*",
+    "rotation: sync-directory *after rename*",
+    "base rewrite: sync temp-base.rdb",
+    "base rewrite: sync temp-manifest",
+    "base rewrite: sync-directory *after sync*",
+    "base rewrite: sync-directory *after rename*",
+    "save: sync temp-dump.rdb",
+    "save: sync temp-spillway.dumps",
+    "save: sync-directory *dump.rdb",
+    "first start: sync-directory data*",
+    "recovery: sync *.incr.aof*",
+    "recovery: sync temp-MANIFEST-N*",
+    "import: sync temp-base.rdb*",
+    "import: sync temp-plan",
+    "import: sync temp-appendonly.aof.manifest",
+    "import: sync-directory data*",
+    "import: sync-directory appendonlydir*",
+    "full sync: sync temp-MANIFEST-N*",
+    "full sync: sync temp-manifest",
+    "full sync: sync-directory appendonlydir*",
+    "backup: sync *.base.rdb",
+    "backup: sync *.incr.aof",
+    "backup: sync temp-N",
+    "backup: sync N_N.sst.tmp",
+    "backup: sync-directory log*",
+    "backup: sync-directory backups*",
+    "backup: sync-directory vault*",
+    "backup: sync-directory simulated*",
+};
 
 class MissingSyncTest : public testing::Test {
  protected:
@@ -31,11 +78,11 @@ class MissingSyncTest : public testing::Test {
       const std::size_t index = journals.size();
       Journal& journal = journals.emplace_back(story.journal);
       for (std::size_t step = 0; step < journal.size(); ++step) {
-        Change& change = journal[step].change;
-        if (change.kind != Change::Kind::kSync || !glob_matches(pattern, kinds_[index][step])) {
+        DiskChange& change = journal[step].change;
+        if (change.kind != DiskChange::Kind::kSync || !glob_matches(pattern, kinds_[index][step])) {
           continue;
         }
-        change.kind = Change::Kind::kNone;
+        change.kind = DiskChange::Kind::kNone;
         left_out.emplace_back(index, step);
       }
     }
@@ -47,31 +94,24 @@ class MissingSyncTest : public testing::Test {
       try {
         recover(stories_[index], disk_before(step, journal, stories_[index].before),
                 journal[step].promises, Crash::kPowerCut, random_.below(UINT64_MAX));
-      } catch (const BrokenPromise& broken) {
-        why = broken.what();
+      } catch (const BrokenPromise&) {
         return cuts;
       }
     }
     return std::nullopt;
   }
 
-  std::string why;
   const std::uint64_t seed_ = environment_number("SPILLWAY_SEED", 1);
   FastRandom random_{seed_};
   std::vector<Story> stories_;
   std::vector<std::vector<std::string>> kinds_;
 };
 
-TEST_F(MissingSyncTest, Explore) {
-  std::set<std::string> all;
-  for (auto& kinds : kinds_)
-    for (auto& kind : kinds)
-      if (kind.find(": sync") != std::string::npos) all.insert(kind);
-  for (auto& kind : all) fmt::print("{}\n", kind);
-  for (const std::string& pattern : words_of(getenv("PATTERNS") ? getenv("PATTERNS") : "")) {
-    why.clear();
-    const auto cuts = cuts_to_notice(pattern, environment_number("TRIES", 20));
-    fmt::print("{:3} {} => {}\n", cuts.value_or(0), pattern, why.substr(0, 110));
+TEST_F(MissingSyncTest, EachIsNoticed) {
+  for (const std::string_view pattern : kNeededSyncs) {
+    const std::optional<std::size_t> cuts = cuts_to_notice(pattern, 1500);
+    EXPECT_TRUE(cuts) << "no cut has missed " << pattern << ", with SPILLWAY_SEED=" << seed_;
+    fmt::print("{:3} cuts without {}\n", cuts.value_or(0), pattern);
   }
 }
 

@@ -65,7 +65,12 @@ void Operator::save(std::size_t end) {
   note_progress();
 }
 
-void Operator::spill() { order("DEBUG SPILL"); }
+void Operator::spill() {
+  const std::size_t checkpointed = player_.shown();
+  order("DEBUG SPILL");
+  promises_.durable = std::max(promises_.durable, checkpointed);
+  note_progress();
+}
 
 void Operator::wait_for_sync() {
   if (player_.play_and_wait("WAITAOF 1 0 0")) promises_.durable = player_.shown();

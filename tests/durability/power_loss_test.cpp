@@ -27,10 +27,10 @@ constexpr std::string_view kEssentialKinds[] = {
     "commit: sync *.incr.aof*",
     "checkpoint: write checkpoint-N.draft",
     "checkpoint: link-as N.sst",
-    "checkpoint: sync MANIFEST-N*",
+    "checkpoint: sync temp-MANIFEST-N*",
     "checkpoint: remove *.incr.aof",
     "compaction: write N.sst",
-    "compaction: sync MANIFEST-N*",
+    "compaction: sync temp-MANIFEST-N*",
     "compaction: remove N.sst",
     "rotation: truncate *.incr.aof",
     "rotation: create *.incr.aof",
@@ -96,7 +96,7 @@ class PowerLossTest : public testing::Test {
   std::size_t random_sync(const Journal& journal) {
     std::vector<std::size_t> syncs = {journal.size() - 1};
     for (std::size_t step = 0; step < journal.size(); ++step) {
-      if (journal[step].change.kind == Change::Kind::kSync) syncs.push_back(step);
+      if (journal[step].change.kind == DiskChange::Kind::kSync) syncs.push_back(step);
     }
     return syncs[random_.below(syncs.size())];
   }
@@ -149,7 +149,7 @@ class PowerLossTest : public testing::Test {
     }
 
     // A recovery must not build on what the killed process never synced.
-    if (next.change.kind != Change::Kind::kSync || random_.below(3) != 0) return;
+    if (next.change.kind != DiskChange::Kind::kSync || random_.below(3) != 0) return;
     crashes_.clear();
     const Story restart = crash(story, disk, next.promises, Crash::kKill, kind);
     cut_again(restart, next_sync_of(next.change.node, restart.journal, 0));

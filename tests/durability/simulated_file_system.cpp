@@ -15,7 +15,7 @@
 namespace spillway {
 namespace {
 
-using Kind = Change::Kind;
+using Kind = DiskChange::Kind;
 
 [[noreturn]] void refuse(const std::string& path, std::string_view cause) {
   throw StorageError(fmt::format("{}: {}", path, cause));
@@ -236,7 +236,8 @@ std::uint64_t SimulatedFileSystem::free_bytes(const std::string& directory) {
 }
 
 std::unique_lock<std::mutex> SimulatedFileSystem::begin(const char* operation,
-                                                        const std::string& path, Change damage) {
+                                                        const std::string& path,
+                                                        DiskChange damage) {
   const bool failing = fails && fails(operation);
   std::unique_lock lock(mutex_);
   if (!failing) return lock;
@@ -245,7 +246,8 @@ std::unique_lock<std::mutex> SimulatedFileSystem::begin(const char* operation,
   refuse(path, fmt::format("the test fails this {}", operation));
 }
 
-void SimulatedFileSystem::record(const char* operation, const std::string& path, Change change) {
+void SimulatedFileSystem::record(const char* operation, const std::string& path,
+                                 DiskChange change) {
   disk_.apply(change);
   journal_.push_back(
       {stage_, thread_name(), operation, kind_of_file(path), std::move(change), promises_});

@@ -50,9 +50,9 @@ class SimulatedFileSystem final : public FileSystem {
 
   // Takes the lock for a call. If that is to fail, it makes the `damage` and throws.
   std::unique_lock<std::mutex> begin(const char* operation, const std::string& path,
-                                     Change damage = {});
+                                     DiskChange damage = {});
   // The rest need the lock.
-  void record(const char* operation, const std::string& path, Change change);
+  void record(const char* operation, const std::string& path, DiskChange change);
   // Its directory is kNoNode too if that is missing.
   Naming find(const std::string& path) const;
   Naming find_existing(const std::string& path) const;

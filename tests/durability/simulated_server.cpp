@@ -12,8 +12,8 @@ using namespace std::chrono_literals;
 
 Disk blank_disk() {
   Disk disk;
-  disk.apply(
-      {.kind = Change::Kind::kNewDirectory, .namings = {{kRootNode, "data", disk.next_node()}}});
+  disk.apply({.kind = DiskChange::Kind::kNewDirectory,
+              .namings = {{kRootNode, "data", disk.next_node()}}});
   disk.sync_everything();
   return disk;
 }

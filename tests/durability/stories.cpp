@@ -17,8 +17,8 @@ constexpr const char* kSmall = " --maxmemory 1mb";
 const OnBytes kIgnoreBytes = [](std::uint64_t /*bytes*/) {};
 
 // Every chore, a kill and a stop, from an empty directory on.
-Story serving(std::uint64_t seed, std::size_t units, const std::string& options,
-              const std::string& fsync) {
+Story serving(const std::string& options, const std::string& fsync, std::uint64_t seed,
+              std::size_t units) {
   const auto workload = std::make_shared<const Workload>(seed, units, units * 17 / 20 - 1);
   const auto run = [=](SimulatedFileSystem& files) {
     Operator operate(files, *workload, seed);
@@ -154,7 +154,7 @@ Story imports(std::uint64_t seed, std::size_t units) {
 }
 
 // A server with data of its own becomes a replica, while its primary takes writes.
-Story full_sync(std::uint64_t seed, std::size_t units) {
+Story full_sync(const std::string& options, std::uint64_t seed, std::size_t units) {
   struct Primary {
     Primary(std::uint64_t seed, std::size_t units)
         : workload(seed, units), operate(files, workload, seed) {}
@@ -178,7 +178,6 @@ Story full_sync(std::uint64_t seed, std::size_t units) {
   primary->operate.start("");
   primary->operate.play_to(synced);
 
-  const std::string options = seed % 2 == 0 ? "" : "--appendonly no";
   const auto run = [=](SimulatedFileSystem& files) {
     Player& player = primary->operate.player();
     SimulatedClock& clock = primary->operate.clock();
@@ -225,19 +224,15 @@ Story full_sync(std::uint64_t seed, std::size_t units) {
 
 }  // namespace
 
-const std::array<Plot, 6> kPlots = {{
-    {"Defaults",
-     [](std::uint64_t seed, std::size_t units) { return serving(seed, units, "", ""); }},
-    {"AppendonlyNo", [](std::uint64_t seed,
-                        std::size_t units) { return serving(seed, units, "--appendonly no", ""); }},
-    {"LazySyncs",
-     [](std::uint64_t seed, std::size_t units) {
-       return serving(seed, units, "",
-                      seed % 3 == 0 ? "--appendfsync everysec" : "--appendfsync no");
-     }},
+const std::array<Plot, 8> kPlots = {{
+    {"Defaults", std::bind_front(serving, "", "")},
+    {"AppendonlyNo", std::bind_front(serving, "--appendonly no", "")},
+    {"Everysec", std::bind_front(serving, "", "--appendfsync everysec")},
+    {"AppendfsyncNo", std::bind_front(serving, "", "--appendfsync no")},
     {"Backups", backups},
     {"Imports", imports},
-    {"FullSync", full_sync},
+    {"FullSync", std::bind_front(full_sync, "")},
+    {"FullSyncAppendonlyNo", std::bind_front(full_sync, "--appendonly no")},
 }};
 
 Story perform(Story story) {

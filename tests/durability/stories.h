@@ -35,9 +35,9 @@ struct Plot {
   friend std::ostream& operator<<(std::ostream& out, const Plot& plot) { return out << plot.name; }
 
   std::string_view name;
-  Story (*write)(std::uint64_t seed, std::size_t units);
+  std::function<Story(std::uint64_t seed, std::size_t units)> write;
 };
-extern const std::array<Plot, 6> kPlots;
+extern const std::array<Plot, 8> kPlots;
 
 // Runs it on a disk whose syncs take a while.
 Story perform(Story story);

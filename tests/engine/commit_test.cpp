@@ -97,6 +97,15 @@ TEST_F(CommitTest, LaterRepliesWaitBehindAnUnsyncedOne) {
   EXPECT_EQ(reply_to(reader), Reply::status("PONG"));
 }
 
+TEST_F(CommitTest, EverysecSyncsWithoutACheckpoint) {
+  arrange("CONFIG SET appendfsync everysec");
+  const std::int64_t syncs = metric("log_syncs");
+  const std::int64_t checkpoints = metric("checkpoints");
+  run("SET key value");
+  harness.run_until([&] { return metric("log_syncs") > syncs; });
+  EXPECT_EQ(metric("checkpoints"), checkpoints);
+}
+
 TEST_F(CommitTest, EverysecAcknowledgesAtOnceButCheckpointsOnlyWhatIsSynced) {
   arrange("CONFIG SET appendfsync everysec");
   log_syncs.close();

@@ -154,7 +154,12 @@ TEST_F(FailureTest, ShortDiskRefusesGrowthButNotReadsAndDeletes) {
   EXPECT_TRUE(has_code(reply_to(client), "MISCONF"));
   checkpoint();
   EXPECT_EQ(run("DBSIZE"), Reply::integer(1));
+
+  await_free_bytes(8 << 20);
+  EXPECT_TRUE(has_code(run("EXPIRE other 200"), "MISCONF"));
   EXPECT_EQ(run("FLUSHALL"), Reply::ok());
+  await_free_bytes(4 << 20);
+  EXPECT_TRUE(has_code(run("DEL other"), "MISCONF"));
 
   await_free_bytes(128 << 20);
   EXPECT_EQ(run("SET fresh 1"), Reply::ok());

@@ -13,7 +13,7 @@ Text = str | None
 PADDING = [f"padding:{number:040}" for number in range(400)]
 FIELDS = ("x", "y", "z")
 # It has no blank, since requests are split at those.
-SWAP = ("local a,b=redis.call('GET',KEYS[1]),redis.call('GET',KEYS[2]);"
+SWAP = ("local\ta,b=redis.call('GET',KEYS[1]),redis.call('GET',KEYS[2]);"
         "redis.call('MSET',KEYS[1],b\tor'',KEYS[2],a\tor'');return(a)")
 
 

@@ -69,7 +69,8 @@ class DamageTest(DirectoryTest):
         server.run("HSET", "hash:3", text, 1)
 
     def test_damage_is_never_served_and_the_way_back_works(self) -> None:
-        for pattern in ("*.sst", "MANIFEST-*", "CURRENT", "*.incr.aof", "*.base.rdb", "*.manifest"):
+        manifest = (self.sound / "store/CURRENT").read_text().strip()
+        for pattern in ("*.sst", manifest, "CURRENT", "*.incr.aof", "*.base.rdb", "*.manifest"):
             outcomes: Counter[str] = Counter()
             for flip in range(FLIPS):
                 path, offset, mask = self.damage(pattern, random.Random(f"{SEED} {flip}"), flip)
@@ -77,6 +78,7 @@ class DamageTest(DirectoryTest):
                     outcome = self.serve_from_damaged(path)
                     outcomes[f"{outcome}, {self.find_way_back(path, outcome != 'right')}"] += 1
             print(pattern, dict(outcomes))
+            self.assertNotEqual(set(outcomes), {"right, harmless"}, pattern)
 
     def damage(self, pattern: str, draw: random.Random, flip: int) -> tuple[Path, int, int]:
         shutil.rmtree(self.data, ignore_errors=True)

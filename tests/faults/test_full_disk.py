@@ -5,12 +5,11 @@ import os
 import socket
 import subprocess
 import unittest
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from backup_support import DirectoryTest, Running, wait_until
-from harness.connection import HOST, Connection, Word, encode
+from harness.connection import HOST, Connection, encode
 from harness.replies import OK, Reply, Scalar, is_error, is_null
 
 MIB = 1024 * 1024
@@ -31,7 +30,7 @@ class FullDiskTest(DirectoryTest):
         self.disk.mkdir()
         subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_BYTES}", "tmpfs", self.disk],
                        check=True)
-        self.addCleanup(subprocess.run, ["umount", self.disk], check=True)
+        self.addCleanup(lambda: subprocess.check_call(["umount", self.disk]))
         self.data = self.disk / "data"
         self.filler = self.disk / "filler"
         self.log = self.root / "log"
@@ -54,7 +53,7 @@ class FullDiskTest(DirectoryTest):
 
     def write_batch(self, server: Running) -> bool:
         numbers = range(self.written, self.written + BATCH_KEYS)
-        words: Iterator[Word] = (word for each in numbers for word in (each, value_of(each)))
+        words = (word for each in numbers for word in (b"%d" % each, value_of(each)))
         reply = server.link.call("MSET", *words)
         self.written += BATCH_KEYS
         if reply == OK:
@@ -177,6 +176,8 @@ class FullDiskTest(DirectoryTest):
     def test_one_write_larger_than_the_room_is_refused(self) -> None:
         server = self.serve()
         self.filler.write_bytes(bytes(DISK_BYTES - 80 * MIB))
+        wait_until(lambda: int(server.run("INFO", "storage").split(b"disk_free_bytes:")[1]
+                               .split()[0]) <= 80 * MIB)
         self.assertTrue(self.write_batch(server))
         self.assert_refused(server.link.call("SET", "large", bytes(90 * MIB)), "The disk has room")
         server.run("MULTI")

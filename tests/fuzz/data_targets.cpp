@@ -94,17 +94,25 @@ void replay_log(BareDatabase& database) {
   }
 }
 
+// The order of members may differ, and with it the checksum.
+std::string unordered(std::string payload) {
+  payload.resize(payload.size() - std::min(payload.size(), sizeof(std::uint64_t)));
+  std::ranges::sort(payload);
+  return payload;
+}
+
 // The data must come back from the log, and from a base file.
 void require_recoverable(BareDatabase& database) {
   const std::map<std::string, std::string> payloads = dump_all(database);
   replay_log(database);
+  require(dump_all(database).size() == payloads.size(), "the same keys replay");
   for (const auto& [name, payload] : payloads) {
     if (payload.empty()) continue;
-    // The order of members may differ.
-    require(dump(database, name).value_or("").size() == payload.size(), "a value replays", name);
+    const std::string expected = unordered(payload);
+    require(unordered(dump(database, name).value_or("")) == expected, "a value replays", name);
     require(database.replay({"RESTORE", name, "0", payload, "REPLACE"}) == "+OK\r\n",
             "what is dumped can be restored", payload);
-    require(dump(database, name).value_or("").size() == payload.size(), "it is the same", name);
+    require(unordered(dump(database, name).value_or("")) == expected, "it is the same", name);
   }
 }
 

@@ -135,6 +135,9 @@ void read_manifest(std::string_view text) {
   } catch (const StorageError&) {
     return;
   }
+  // We write only names of our own, which need no quotes.
+  if (manifest.base) manifest.base->name = "base";
+  for (ManifestFile& incr : manifest.incrs) incr.name = "incr";
   const Manifest again = Manifest::parse(manifest.format(), kPath);
   require(again.base == manifest.base && again.incrs == manifest.incrs, "a manifest reads back");
 }

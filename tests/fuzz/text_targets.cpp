@@ -39,7 +39,9 @@ std::vector<Strings> read_requests(std::string_view input, std::size_t piece_byt
       // In a block of its own, so that a read past its end is caught.
       const std::vector<char> received(input.begin() + start, input.begin() + end);
       std::string_view rest(received.data(), received.size());
-      for (resp::Words words; const std::size_t size = parser.parse(rest, words); words.clear()) {
+      for (resp::Words words;; words.clear()) {
+        const std::size_t size = parser.parse(rest, words);
+        if (size == 0) break;
         requests.emplace_back(words.views.begin(), words.views.end());
         rest.remove_prefix(size);
         start += size;

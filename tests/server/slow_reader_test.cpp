@@ -45,6 +45,7 @@ TEST_F(SlowReaderTest, IsClosedWhenItsRepliesCannotBeKept) {
   const SocketClient slow(server_.port());
   other_.await_info("clients", "connected_clients", "2");
   send_gets(slow);
+  send_gets(slow);
   other_.await_info("clients", "connected_clients", "1");
   EXPECT_EQ(other_.run("STRLEN large"), Reply::integer(kMiB));
 }

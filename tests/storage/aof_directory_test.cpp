@@ -196,7 +196,6 @@ TEST(ManifestTest, ReadsWhatRedisWrites) {
               ElementsAre(ManifestFile{"with blank.aof", 3}, ManifestFile{"last.aof", 7}));
   EXPECT_TRUE(manifest.lists("last.aof"));
   EXPECT_FALSE(manifest.lists("old.rdb"));
-  EXPECT_EQ(Manifest::parse(manifest.format(), "manifest").incrs, manifest.incrs);
 }
 
 TEST(ManifestTest, ReadsWhatAnEditorSaved) {

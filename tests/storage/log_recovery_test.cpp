@@ -376,7 +376,7 @@ TEST_F(LogRecoveryTest, MissingFileIsRefused) {
   rotate();
   rotate();
   files_.remove(path(3));
-  expect_refusal("cannot open " + path(3));
+  expect_refusal(path(3) + " is missing");
 }
 
 TEST_F(LogRecoveryTest, SwappedFilesAreRefused) {

@@ -119,6 +119,18 @@ TEST_F(StoreTest, MergingRunsLeavesOneWithTheNewestHeads) {
   EXPECT_EQ(store_->usage().sorted_runs, 2U);
 }
 
+TEST_F(StoreTest, SmallFilesThatNeverOverlapDoNotPileUp) {
+  for (std::int64_t due = 1; due <= 100; ++due) {
+    checkpoint([&](CheckpointWriter& writer) {
+      writer.put_expiry(kKeyspace, {.due = from_unix_ms(due), .name = "key"});
+    });
+    reclaim_space(*store_, state_);
+  }
+  reopen();
+  EXPECT_LT(files_.list(directory_ / Store::kName).size(), 70U);
+  EXPECT_EQ(expiries(kKeyspace).size(), 100U);
+}
+
 TEST_F(StoreTest, HasNoStateBeforeTheFirstCheckpoint) {
   EXPECT_FALSE(store_->read_state());
   EXPECT_THAT(heads(), IsEmpty());

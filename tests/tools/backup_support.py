@@ -125,7 +125,8 @@ class DirectoryTest(unittest.TestCase):
     def tool(self, *words: Argument, code: int | None = 0, password: str = "") -> Any:
         done = subprocess.run([BIN / "spillway", *map(str, words), "--json"], capture_output=True,
                               text=True, env={**os.environ, "SPILLWAY_PASSWORD": password})
-        self.assertIn(done.returncode, (0, 1) if code is None else (code,), done.stdout + done.stderr)
+        codes = (0, 1) if code is None else (code,)
+        self.assertIn(done.returncode, codes, done.stdout + done.stderr)
         return json.loads(done.stdout)
 
     def refusal(self, *words: Argument) -> Any:

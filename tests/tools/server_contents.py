@@ -9,7 +9,7 @@ from harness.server import Server
 
 # What depends on how a stream is laid out, or on when commands ran.
 INCIDENTAL = {b"radix-tree-keys", b"radix-tree-nodes", b"recorded-first-entry-id", b"seen-time",
-              b"active-time", b"iids-added", b"iids-duplicates"}
+              b"active-time", b"iids-added", b"iids-duplicates", b"pids-tracked", b"iids-tracked"}
 
 
 def contents(server: Server) -> dict[Any, Any]:

@@ -116,10 +116,10 @@ class MetricsTest(ToolCase):
 
     def test_address_that_cannot_be_used_stops_the_start(self) -> None:
         port = str(self.enterContext(reserve_port()).getsockname()[1])
-        for options, message in [([], "Address already in use. Stop the program"),
-                                 (["--metrics-bind", ""], "metrics-bind names no address")]:
+        for address, message in [(HOST, "Address already in use. Stop the program"),
+                                 ("", "metrics-bind names no address")]:
             result = subprocess.run([BIN / "spillway-server", "--dir", self.folder, "--port", port,
-                                     "--metrics-port", port, *options],
+                                     "--metrics-port", port, "--metrics-bind", address],
                                     capture_output=True, text=True, timeout=60)
             self.assertEqual(result.returncode, 1)
             self.assertIn(message, result.stderr)

@@ -45,7 +45,7 @@ class PackageTest(ToolCase):
         output_of("dpkg-deb", "--raw-extract", package, root)
         self.assertEqual(sorted(os.listdir(root)), ["DEBIAN", "etc", "usr"])
         self.assertEqual(sorted(os.listdir(root / "usr/bin")), PROGRAMS)
-        self.assertIn("libjemalloc", output_of("dpkg-deb", "--field", package, "Depends"))
+        self.assertIn("librocksdb", output_of("dpkg-deb", "--field", package, "Depends"))
         [config] = (root / "DEBIAN/conffiles").read_text().split()
         program, *arguments = self.start_command(root / "usr")
         self.expect_service_runs([f"{root}{program}", *arguments], Path(f"{root}{config}"))
@@ -55,6 +55,7 @@ class PackageTest(ToolCase):
         log = output_of("cmake", "--install", BIN.parent, "--prefix", prefix)
         self.assertNotIn(": /etc/", log)
         self.assertEqual(sorted(os.listdir(prefix / "bin")), PROGRAMS)
-        config = re.sub(rb"(?m)^#(?=\w)", b"", (prefix / "share/spillway/spillway.conf").read_bytes())
+        commented = (prefix / "share/spillway/spillway.conf").read_bytes()
+        config = re.sub(rb"(?m)^#(?=\w)", b"", commented)
         self.expect_service_runs(self.start_command(prefix), self.write("examples.conf", config),
                                  "--replicaof", "no one", "--unixsocket", "", "--metrics-port", "0")

@@ -7,12 +7,9 @@
 
 #include "commands/scripting/scripts.h"
 #include "keyspace/allocator.h"
+#include "spillway/surplus.h"
 
 namespace spillway {
-
-constexpr std::size_t surplus(std::size_t bytes, std::size_t over) {
-  return bytes - std::min(bytes, over);
-}
 
 // One size against another that it is expected to exceed.
 struct Excess {

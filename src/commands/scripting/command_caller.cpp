@@ -83,12 +83,14 @@ std::optional<std::string> CommandCaller::refusal(const CommandSpec* spec) {
 bool CommandCaller::has_room_to_write() {
   constexpr std::size_t kMeasuringPeriodBytes = 8 * kMiB;
   if (unmeasured_bytes_ < kMeasuringPeriodBytes || ctx_.unit().replaying()) return true;
-  const MemoryFigures memory = ctx_.server().measure_memory(ctx_.unit());
   if (!memory_bytes_max_) {
-    memory_bytes_max_ = std::max(memory.limit_bytes, memory.used_bytes()) +
-                        ctx_.settings().client_query_buffer_bytes;
+    const MemoryFigures memory = ctx_.server().measure_memory(ctx_.unit());
+    const Settings& settings = ctx_.settings();
+    memory_bytes_max_ =
+        std::max(memory.limit_bytes, memory.used_bytes()) +
+        std::max(settings.client_query_buffer_bytes, settings.script_max_memory_bytes);
   }
-  if (memory.used_bytes() > *memory_bytes_max_) return false;
+  if (allocator::statistics().allocated_bytes > *memory_bytes_max_) return false;
   unmeasured_bytes_ = 0;
   return true;
 }

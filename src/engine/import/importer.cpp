@@ -135,14 +135,12 @@ ImportReport Importer::from_own_log() {
   const AofDirectory aof(files_, directory_);
   const std::optional<Lineage> lineage = identify_log(aof);
   if (!lineage) throw StorageError(aof.path("") + " has no manifest");
-  if (!aof.manifest()->base) throw StorageError(aof.path("") + " lists no base file");
   const AofLayout log = locate_aof(files_, aof.manifest_path());
   const AofFile& base = log.files.front();
-  if (base.size == 0 || base.sequence != log.files[1].sequence) {
+  if (base.size == 0) {
     throw StorageError(fmt::format("{} does not lead up to {}", base.path, log.files[1].path));
   }
-  // After a kill the tail may be only in the page cache, and the store must not get ahead of it.
-  files_.open(log.files.back().path, OpenMode::kUpdate)->sync();
+  make_tail_durable(files_, log.files.back().path);
 
   Staging staging(files_, directory_);
   ImportReport report;

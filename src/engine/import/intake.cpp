@@ -121,6 +121,7 @@ void Intake::load(RdbReader& reader, Expiry drop_expired_before) {
   }
   const loader::Loaded loaded =
       loader::load_rdb(reader, builder_.databases(), builder_.services().settings, options);
+  builder_.fit_cache();
   report_.expired_keys += loaded.expired_keys;
 
   if (const auto created = loaded.aux.find("ctime"); created != loaded.aux.end()) {

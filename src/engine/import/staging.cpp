@@ -52,6 +52,13 @@ class Plan {
   // Until its first move, Redis may go on with the original, which would then be the newer.
   bool begun() const { return displaced_.empty() || files_.exists(join(aside_, displaced_[0])); }
 
+  // A process that was killed may have left a step that is not durable yet.
+  void sync() const {
+    if (files_.exists(aside_)) files_.sync_directory(aside_);
+    files_.sync_directory(directory_);
+    files_.sync_directory(staging_);
+  }
+
   void abandon() const {
     files_.remove(aside_);
     files_.remove(join(staging_, kPlanName));
@@ -98,6 +105,7 @@ void settle_import(FileSystem& files, const std::string& directory) {
   const std::string staging = join(directory, kStagingName);
   if (!files.exists(staging)) return;
   const std::optional<Plan> plan = Plan::read(files, directory);
+  if (plan) plan->sync();
   if (plan && plan->begun()) return plan->carry_out();
   if (plan) plan->abandon();
   remove_tree(files, staging);

@@ -87,7 +87,7 @@ void StoreBuilder::land_checkpoint() {
   if (!written_.valid()) return;
   written_.get();
   databases_.land(checkpoint_);
-  budget_.fit_cache(store_.usage());
+  fit_cache();
 }
 
 }  // namespace spillway

@@ -34,6 +34,8 @@ class StoreBuilder {
 
   // Call it between units, after about each MiB of changes. Checkpoints are written meanwhile.
   void keep_within_memory();
+  // After keys have gone straight to the store.
+  void fit_cache() { budget_.fit_cache(store_.usage()); }
   // Returns the store's state.
   StoreState finish(Lineage lineage, const LogPosition& position);
 

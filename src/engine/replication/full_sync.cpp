@@ -19,7 +19,7 @@ bool FullSync::advance() {
   if (!reading_) return *settled_ && loader_.store_keys(std::chrono::milliseconds(0));
   reading_ = loader_.read_slice();
   if (reading_) return false;
-  agreement_.file->truncate(0);
+  file_freed_ = std::async([this] { agreement_.file->truncate(0); });
   parts_.snapshots.request(
       [settled = settled_](const Snapshot&, const StoreState&) { *settled = true; });
   return false;

@@ -45,6 +45,8 @@ class FullSync {
   RdbReader reader_;
   loader::RdbLoader loader_;
   bool reading_ = true;
+  // Its failure would cost only room.
+  std::future<void> file_freed_;
   const std::shared_ptr<bool> settled_ = std::make_shared<bool>(false);
 };
 

@@ -64,9 +64,10 @@ std::unique_ptr<File> receive_file(PrimaryConnection& primary, FileSystem& files
         std::min(input.size() - std::min(input.size(), mark.size()), expected - written);
     const bool ended = mark.empty() ? written + bytes == expected : input.ends_with(mark);
     if (written + bytes > room) {
-      // Loading it takes as much again, and the log must never find the disk full.
+      // Sorting and storing its keys each take as much again, and the log must never find the disk
+      // full.
       const std::uint64_t free = files.free_bytes(directory);
-      if (free < written + 128 * kMiB)
+      if (free < 2 * written + 128 * kMiB)
         throw StorageError("the disk is short of room for a full sync");
       room = written + 32 * kMiB;
     }
