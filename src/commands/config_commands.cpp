@@ -67,7 +67,8 @@ void config_get(CommandContext& ctx) {
 void check_mutable(CommandContext& ctx, const Setting& row, std::size_t index) {
   const std::string_view name = ctx.args().bytes(index);
   // Tools that write back what CONFIG GET gave them know to skip only Redis's immutable settings.
-  if (row.name == "fetch-threads" && ctx.args().bytes(index + 1) == row.get(ctx.settings())) return;
+  const bool ours = row.name == "fetch-threads" || row.name.starts_with("metrics-");
+  if (ours && ctx.args().bytes(index + 1) == row.get(ctx.settings())) return;
   if (row.mutability == Mutability::kImmutable) refuse_setting(name, "can't set immutable config");
   if (row.mutability != Mutability::kProtected) return;
   if (!is_enabled(ctx.settings().enable_protected_configs, ctx.session())) {

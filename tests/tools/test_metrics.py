@@ -82,6 +82,12 @@ class MetricsTest(ToolCase):
         self.assertEqual(set(re.findall(r"# TYPE spillway_(\w+)", fetch(primary_port)[1])),
                          {re.sub(r"(_bucket|_sum|_count)?\{.*", "", name) for name in seen})
 
+    def test_its_settings_can_be_written_back_but_not_changed(self) -> None:
+        server, port = self.watched()
+        self.send(server, [["CONFIG", "SET", "metrics-port", port, "metrics-bind", HOST]])
+        with closing(Connection(server.port)) as link:
+            self.assertIn("immutable", str(link.call("CONFIG", "SET", "metrics-port", 0)))
+
     def test_users_text_stays_inside_its_label(self) -> None:
         server, port = self.watched()
         with closing(Connection(server.port)) as link:
