@@ -8,6 +8,7 @@
 
 #include "storage/store/database.h"
 #include "storage/store/records.h"
+#include "storage/store/rocksdb_file_system.h"
 
 namespace spillway {
 
@@ -85,6 +86,8 @@ class CheckpointWriter::Drafts {
     // Without a snapshot the files may get sequence number 0: readers could then see the checkpoint
     // half done, and universal compaction could misorder it.
     const rocksdb::ManagedSnapshot held(database_.db.get());
+    // RocksDB does not check its read of a file's last key.
+    const VitalReads vital;
     const rocksdb::Status status = database_.db->IngestExternalFiles(arguments);
     if (!status.ok()) halt("cannot checkpoint to " + database_.path + ": " + status.ToString());
     paths_ = {};

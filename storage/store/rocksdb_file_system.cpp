@@ -17,6 +17,7 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 using rocksdb::Slice;
 
+thread_local bool reads_are_vital = false;
 thread_local OnMiss on_miss = OnMiss::kWait;
 
 // No exception may pass through RocksDB.
@@ -64,7 +65,11 @@ class RandomAccessFile final : public rocksdb::FSRandomAccessFile {
     // It must start on a page that the first read has not asked for.
     constexpr std::size_t kPageBytes = 4 * kKiB;
     constexpr std::size_t kReadOnBytes = 256 * kKiB;
-    if (on_miss == OnMiss::kWait) return read_into(*file_, offset, {scratch, bytes}, result);
+    if (on_miss == OnMiss::kWait) {
+      IOStatus status = read_into(*file_, offset, {scratch, bytes}, result);
+      if (!status.ok() && reads_are_vital) halt(status.ToString());
+      return status;
+    }
     const bool cached = file_->read_if_cached(offset, {scratch, bytes});
     *result = Slice(scratch, cached ? bytes : 0);
     if (cached) return IOStatus::OK();
@@ -279,6 +284,9 @@ class AdaptedFileSystem final : public rocksdb::FileSystemWrapper {
 };
 
 }  // namespace
+
+VitalReads::VitalReads() { reads_are_vital = true; }
+VitalReads::~VitalReads() { reads_are_vital = false; }
 
 TableReads::TableReads(OnMiss action) { on_miss = action; }
 TableReads::~TableReads() { on_miss = OnMiss::kWait; }

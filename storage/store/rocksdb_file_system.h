@@ -10,6 +10,15 @@
 
 namespace spillway {
 
+// While one lives, a read that fails on this thread halts the process.
+class VitalReads {
+ public:
+  VitalReads();
+  VitalReads(const VitalReads&) = delete;
+  VitalReads& operator=(const VitalReads&) = delete;
+  ~VitalReads();
+};
+
 // Lets RocksDB do its file access through ours, which must outlive it. `store_path` is that of the
 // database that it opens, if any.
 std::shared_ptr<rocksdb::FileSystem> adapt_for_rocksdb(FileSystem& files,

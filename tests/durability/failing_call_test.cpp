@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -38,6 +39,9 @@ class Trial final : public spdlog::sinks::base_sink<spdlog::details::null_mutex>
   }
 
   [[noreturn]] void run() {
+    // Debian builds RocksDB with assertions, and some fail after a failed call. That is a halt too.
+    static Trial* const running = this;
+    std::signal(SIGABRT, [](int /*signal*/) { running->judge_abort(); });
     try {
       story_.run(files_);
     } catch (const StorageError& error) {
@@ -54,6 +58,11 @@ class Trial final : public spdlog::sinks::base_sink<spdlog::details::null_mutex>
     }
   }
   void flush_() override {}
+
+  [[noreturn]] void judge_abort() {
+    if (judge_.load() == std::this_thread::get_id()) lose("a recovery has aborted");
+    judge(kHalted, "an abort");
+  }
 
   [[noreturn]] void judge(Outcome outcome, std::string_view reason) {
     const std::lock_guard only_judge(mutex_);
