@@ -5,6 +5,7 @@
 #include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
+#include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 #include <spdlog/spdlog.h>
 
@@ -46,6 +47,19 @@ class ErrorLogger final : public rocksdb::Logger {
 
 std::string describe(const rocksdb::Status& status) {
   return status.ToString() + (status.IsCorruption() ? kWayBack : "");
+}
+
+// For some damage to a table's footer, RocksDB names only its MANIFEST.
+rocksdb::Status blame_table(const rocksdb::Status& opened, const Database& database) {
+  if (!opened.IsCorruption() || opened.ToString().find(".sst") != std::string::npos) return opened;
+  for (const std::string& name : database.files.list(database.path)) {
+    const std::string table = database.path + "/" + name;
+    if (name.ends_with(".sst") &&
+        rocksdb::SstFileReader(database.options).Open(table).IsCorruption()) {
+      return rocksdb::Status::Corruption(opened.getState(), table + " cannot be read");
+    }
+  }
+  return opened;
 }
 
 // RocksDB would report only that it cannot open a file.
@@ -177,7 +191,9 @@ void Database::open() {
     descriptors.emplace_back(name, options);
   }
   rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(options, path, descriptors, &opened_families_, &opened), "open");
+  check(
+      blame_table(rocksdb::DB::Open(options, path, descriptors, &opened_families_, &opened), *this),
+      "open");
   db.reset(opened);
   families = opened_families_;
   for (const std::string& name : files.list(path)) {
@@ -195,8 +211,9 @@ void Database::open_read_only() {
   descriptors.reserve(existing.size());
   for (const std::string& name : existing) descriptors.emplace_back(name, options);
   rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::OpenForReadOnly(reading, path, descriptors, &opened_families_, &opened),
-        "open");
+  const rocksdb::Status status =
+      rocksdb::DB::OpenForReadOnly(reading, path, descriptors, &opened_families_, &opened);
+  check(blame_table(status, *this), "open");
   db.reset(opened);
   // The default family is empty, so it stands in for those that an earlier format lacks.
   for (const std::string& name : family_names(options, path)) {

@@ -94,8 +94,12 @@ void replay_log(BareDatabase& database) {
   }
 }
 
-// The order of members may differ, and with it the checksum.
-std::string unordered(std::string payload) {
+// Without what may differ: the order of members, and how a stream is cut into nodes.
+std::string essence(BareDatabase& database, std::string_view name) {
+  std::string payload = dump(database, name).value_or("");
+  if (database.replay({"TYPE", name}) == "+stream\r\n") {
+    return database.replay({"XRANGE", name, "-", "+"}) + database.replay({"XINFO", "GROUPS", name});
+  }
   payload.resize(payload.size() - std::min(payload.size(), sizeof(std::uint64_t)));
   std::ranges::sort(payload);
   return payload;
@@ -104,15 +108,16 @@ std::string unordered(std::string payload) {
 // The data must come back from the log, and from a base file.
 void require_recoverable(BareDatabase& database) {
   const std::map<std::string, std::string> payloads = dump_all(database);
+  std::map<std::string, std::string> expected;
+  for (const auto& [name, payload] : payloads) expected[name] = essence(database, name);
   replay_log(database);
   require(dump_all(database).size() == payloads.size(), "the same keys replay");
   for (const auto& [name, payload] : payloads) {
     if (payload.empty()) continue;
-    const std::string expected = unordered(payload);
-    require(unordered(dump(database, name).value_or("")) == expected, "a value replays", name);
+    require(essence(database, name) == expected[name], "a value replays", name);
     require(database.replay({"RESTORE", name, "0", payload, "REPLACE"}) == "+OK\r\n",
             "what is dumped can be restored", payload);
-    require(unordered(dump(database, name).value_or("")) == expected, "it is the same", name);
+    require(essence(database, name) == expected[name], "it is the same", name);
   }
 }
 
