@@ -186,6 +186,11 @@ Database::Database(FileSystem& file_system, std::string directory, std::size_t c
 
 void Database::open() {
   files.create_directory(path);
+  // Once it is open, a compaction may be writing one of these.
+  for (const std::string& name : files.list(path)) {
+    if (name.starts_with(kDraftPrefix) || name.starts_with("temp-"))
+      files.remove(path + "/" + name);
+  }
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   for (const std::string& name : family_names(options, path)) {
     descriptors.emplace_back(name, options);
@@ -196,10 +201,6 @@ void Database::open() {
       "open");
   db.reset(opened);
   families = opened_families_;
-  for (const std::string& name : files.list(path)) {
-    if (name.starts_with(kDraftPrefix) || name.starts_with("temp-"))
-      files.remove(path + "/" + name);
-  }
 }
 
 void Database::open_read_only() {

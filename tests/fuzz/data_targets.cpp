@@ -166,11 +166,14 @@ void hyperloglog_target(std::string_view input) {
   const std::string value = as_hyperloglog(input);
   BareDatabase& database = empty_database();
   database.run({"MSET", "given", value, "dense", value});
-  const bool sound = !database.run({"PFDEBUG", "TODENSE", "dense"}).starts_with('-');
+  bool sound = !database.run({"PFDEBUG", "TODENSE", "dense"}).starts_with('-');
   database.run({"PFDEBUG", "DECODE", "given"});
   for (const std::string_view key : {"given", "dense"}) {
     database.run({"PFCOUNT", key});
-    database.run({"PFADD", key, input, input.substr(1), input.substr(input.size() / 2)});
+    // A sparse value whose last code is cut short can be counted, as in Redis, but not added to.
+    const std::string added =
+        database.run({"PFADD", key, input, input.substr(1), input.substr(input.size() / 2)});
+    sound = sound && !added.starts_with('-');
   }
   const bool merged = database.run({"PFMERGE", "merged", "given"}) == "+OK\r\n";
   if (!sound) return;
