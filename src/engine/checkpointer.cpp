@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/replay_cost.h"
+#include "spillway/surplus.h"
 
 namespace spillway {
 
@@ -131,7 +132,7 @@ void Checkpointer::let_compaction_catch_up() const {
   constexpr std::size_t kEasyRunsMax = 16;
   for (std::size_t waited = 0; !hurried_; ++waited) {
     const std::size_t runs = parts_.directory.store().usage().sorted_runs;
-    const std::size_t excess = runs - std::min(runs, kEasyRunsMax);
+    const std::size_t excess = surplus(runs, kEasyRunsMax);
     if (waited >= excess * excess) return;
     std::this_thread::sleep_for(20ms);
   }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "spillway/surplus.h"
+
 namespace spillway {
 namespace {
 
@@ -17,10 +19,8 @@ constexpr std::size_t kResidentBytesMin = kMiB;
 constexpr std::size_t kHugePageSlackBytes = 64 * kMiB;
 constexpr std::size_t kSpillSliceBytes = 256 * kKiB;
 
-std::size_t minus(std::size_t from, std::size_t taken) { return from - std::min(from, taken); }
-
 std::size_t waste(const allocator::Statistics& memory) {
-  return minus(memory.active_bytes, memory.allocated_bytes);
+  return surplus(memory.active_bytes, memory.allocated_bytes);
 }
 
 // A container sees its own limit at the root. A service's is under its path, in either hierarchy.
@@ -74,8 +74,8 @@ void MemoryBudget::measure(Instant now) {
   const allocator::Statistics memory = allocator::statistics();
   const Ledger& ledger = databases_.ledger();
   const std::size_t other =
-      minus(memory.allocated_bytes + memory.metadata_bytes,
-            ledger.resident_bytes + ledger.cold_names.bytes() + store_.cached_bytes());
+      surplus(memory.allocated_bytes + memory.metadata_bytes,
+              ledger.resident_bytes + ledger.cold_names.bytes() + store_.cached_bytes());
   const double kept = std::max(0.0, 1 - (now - std::exchange(measured_at_, now)) / kPeakLifetime);
   other_bytes_ =
       std::max(other, static_cast<std::size_t>(static_cast<double>(other_bytes_) * kept));
@@ -87,15 +87,16 @@ void MemoryBudget::measure(Instant now) {
   if (std::exchange(huge_pages_, roomy) != roomy) allocator::allow_huge_pages(roomy);
 
   stubborn_waste_bytes_ = std::min(stubborn_waste_bytes_, waste(memory));
-  overshoot_bytes_ = minus(memory.resident_bytes + kProgramBytes, total_bytes_ + total_bytes_ / 32);
+  overshoot_bytes_ =
+      surplus(memory.resident_bytes + kProgramBytes, total_bytes_ + total_bytes_ / 32);
   if (overshoot_bytes_ == 0) return;
   const std::size_t tolerance = std::max(total_bytes_ / 32, kMiB);
-  if (minus(memory.resident_bytes, memory.active_bytes + memory.metadata_bytes) > tolerance) {
+  if (surplus(memory.resident_bytes, memory.active_bytes + memory.metadata_bytes) > tolerance) {
     allocator::purge();
   }
   // A process that is over its bound for other reasons has no cause to hurry.
   overshoot_bytes_ =
-      std::min(overshoot_bytes_, minus(waste(memory), stubborn_waste_bytes_ + tolerance));
+      std::min(overshoot_bytes_, surplus(waste(memory), stubborn_waste_bytes_ + tolerance));
   if (overshoot_bytes_ > 0 && !std::exchange(defragmenting_, true)) {
     spilled_before_pass_ = ledger.spills;
   }
@@ -137,7 +138,7 @@ void MemoryBudget::apply() {
   if (std::exchange(cache_bytes_, cache_bytes) != cache_bytes) store_.resize_cache(cache_bytes);
   const std::size_t filter_bytes = databases_.ledger().cold_names.reserved_bytes();
   databases_.set_resident_limit(
-      std::max({minus(total_bytes_, kProgramBytes + cache_bytes_ + filter_bytes + other_bytes_),
+      std::max({surplus(total_bytes_, kProgramBytes + cache_bytes_ + filter_bytes + other_bytes_),
                 total_bytes_ / 8, kResidentBytesMin}));
 }
 

@@ -4,6 +4,7 @@
 
 #include "spillway/hash.h"
 #include "spillway/resp/request_parser.h"
+#include "spillway/surplus.h"
 
 namespace spillway {
 
@@ -38,7 +39,7 @@ bool IncrReader::ends_in_trailer() { return trailer_ending_at(size()).has_value(
 
 std::pair<std::uint64_t, std::uint64_t> IncrReader::range_not_known_durable() {
   for (std::uint64_t reach = 64 * kKiB;; reach *= 4) {
-    const std::uint64_t from = std::max(offset_, size() - std::min(size(), reach));
+    const std::uint64_t from = std::max(offset_, surplus(size(), reach));
     std::optional<Found> last;
     for (auto found = find_trailer(from); found; found = find_trailer(found->end)) last = found;
     if (last) return {std::min(last->trailer.synced_bytes, last->start), last->end};
@@ -47,7 +48,7 @@ std::pair<std::uint64_t, std::uint64_t> IncrReader::range_not_known_durable() {
 }
 
 std::optional<CommitTrailer> IncrReader::trailer_ending_at(std::uint64_t end) {
-  auto found = find_trailer(end - std::min<std::uint64_t>(end, kAnnotationBytesMax));
+  auto found = find_trailer(surplus(end, kAnnotationBytesMax));
   while (found && found->end < end) found = find_trailer(found->end);
   return found && found->end == end ? std::optional(found->trailer) : std::nullopt;
 }
